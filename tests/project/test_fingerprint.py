@@ -92,3 +92,25 @@ def test_stored_fingerprints_keep_their_meaning(project):
         " ".join(found[part][:8] for part in ("stack", "settings", "checks", "file ."))
         == "919ac272 42e169d7 e9bec780 c99d273a"
     )
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "changed"),
+    [
+        ("matrix.yaml", "1.17.3", "1.18.1", {"the reference desk"}),
+        ("matrix.yaml", "fast", "slow", {"the reference desk"}),
+        ("desk.txt", "<2", "<3", {"desk.txt of the reference desk"}),
+        ("matrix.yaml", "60", "61", set()),
+    ],
+)
+def test_what_an_edit_of_the_reference_cell_changes(project, file, old, new, changed):
+    (project / "desk.txt").write_text("numpy<2")
+    (project / "matrix.yaml").write_text("""
+matrix:
+  - {name: desk, onnxruntime: 1.17.3, requirements: desk.txt, env: {MODE: fast}, timeout: 60}
+  - {name: mine, onnxruntime: latest}
+checks: [{model: net.onnx, reference: desk}]
+""")
+    before = parts(project)
+    (project / file).write_text((project / file).read_text().replace(old, new))
+    assert {part for part, digest in parts(project).items() if before[part] != digest} == changed

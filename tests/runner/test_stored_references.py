@@ -1,10 +1,12 @@
 """Outputs of a reference cell that an earlier run kept."""
 
+import zipfile
 from pathlib import Path
 from types import SimpleNamespace
 
 from jetmatrix.config.load import load_matrix
 from jetmatrix.plan.planner import make_plan
+from jetmatrix.project.fingerprint import reference_digest
 from jetmatrix.results.store import REFERENCES, Store
 from jetmatrix.runner.job import task_for
 from jetmatrix.runner.references import References, _digest
@@ -28,4 +30,37 @@ def test_an_export_is_held_to_the_outputs_of_the_run_that_passed(tmp_path, monke
         (store.runs / run / REFERENCES / name).write_text(run)
     for run in ("1", "2"):
         context = SimpleNamespace(source=tmp_path, output=(store.runs / run).absolute())
-        assert References([cell], (), context, store).of(cell)["net"].read_text() == run
+        assert References([cell], None, context, store).of(cell)["net"].read_text() == run
+
+
+def test_stored_outputs_hold_only_for_the_reference_that_gave_them(tmp_path):
+    (tmp_path / "net.onnx").write_bytes(b"\x08\x08\x3a\x00")
+    store = Store(tmp_path / "reports")
+
+    def cells(version):
+        blocks = f"{{name: cpu, onnxruntime: {version}}}, {{name: board, onnxruntime: latest}}"
+        (tmp_path / "matrix.yaml").write_text(MATRIX.replace("{name: cpu, onnxruntime: latest}", blocks))
+        return make_plan(load_matrix(tmp_path / "matrix.yaml"), PC).cells
+
+    def keep(run, maker):
+        board = cells("1.17.3")[1]
+        name = f"cpu-{_digest(task_for(board.settings.checks[0], board, tmp_path))}.npz"
+        (store.runs / run / REFERENCES).mkdir(parents=True)
+        with zipfile.ZipFile(store.runs / run / REFERENCES / name, "w") as archive:
+            archive.writestr(run, "")
+            archive.comment = maker.encode()
+
+    def found(version):
+        board, context = cells(version)[1], SimpleNamespace(source=tmp_path, output=tmp_path / version)
+        outputs = References([board], (), context, store).of(board)["net"]
+        if not isinstance(outputs, Path):
+            return outputs.message
+        with zipfile.ZipFile(outputs) as archive:
+            return archive.namelist()
+
+    keep("2", reference_digest(cells("1.17.3")[0]))
+    keep("3", reference_digest(cells("1.18.1")[0]))
+    assert (found("1.17.3"), found("1.18.1")) == (["2"], ["3"])
+    assert "no stored run has its outputs since it was edited" in found("1.19.2")
+    keep("1", "")  # as a release stored them that recorded no definition
+    assert found("1.19.2") == ["1"]

@@ -148,6 +148,8 @@ class Cell:
     options: Mapping[str, str] = field(
         default_factory=dict
     )  # its add-ons and its frameworks' options, by axis
+    # The other cells whose outputs its checks are held to.
+    references: tuple["Cell", ...] = field(default=(), repr=False)
 
     @property
     def gpu_memory(self) -> str:

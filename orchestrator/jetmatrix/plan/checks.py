@@ -26,12 +26,14 @@ def checks_in(
     return tuple(checks.values()) or written
 
 
-def with_originals(cell: Cell, cells: Mapping[str, Cell], folder: Path) -> Cell:
+def with_references(cell: Cell, cells: Mapping[str, Cell], folder: Path) -> Cell:
     """A reference cell runs its own model of the same name, if another framework loads that one."""
     if not any(check.reference for check in cell.settings.checks):
         return cell
     checks = tuple(_with_original(it, cells.get(it.reference or ""), folder) for it in cell.settings.checks)
-    return replace(cell, settings=replace(cell.settings, checks=checks))
+    others = dict.fromkeys(it.reference for it in checks if it.reference in cells and it.reference != cell.id)
+    references = tuple(cells[name] for name in others if name)
+    return replace(cell, settings=replace(cell.settings, checks=checks), references=references)
 
 
 def _with_original(check: Check, reference: Cell | None, folder: Path) -> Check:

@@ -12,7 +12,7 @@ from jetmatrix.errors import InputError, nearest
 from jetmatrix.hosts.model import Host
 from jetmatrix.plan.advice import block_warnings, host_warnings
 from jetmatrix.plan.cell import Cell, Plan
-from jetmatrix.plan.checks import expectations_in, with_originals
+from jetmatrix.plan.checks import expectations_in, with_references
 from jetmatrix.plan.draft import Draft
 from jetmatrix.plan.expand import cells_of, cells_per_draft, drafts_of
 from jetmatrix.plan.fleet import Fitting
@@ -39,7 +39,7 @@ def make_plan(matrix: Matrix, *hosts: Host) -> Plan:
             _add(by_id, with_dockerfile(with_project(cell, file), block, file), block)
     fitting = Fitting(hosts)
     defined = {cell.id: cell for cell, _ in by_id.values()}
-    linked = (with_originals(cell, defined, matrix.folder) for cell in defined.values())
+    linked = (with_references(cell, defined, matrix.folder) for cell in defined.values())
     cells = tuple(fitting.fit(_with_expectations(cell, matrix, expect)) for cell in linked)
     warnings += [f"{selector.place}: this `exclude` entry matches no cell" for selector in exclude.unused()]
     warnings += [f"{selector.place}: this `expect` entry matches no cell" for selector in expect.unused()]

@@ -19,7 +19,7 @@ from jetmatrix.config.model import MAX_SLOWDOWN, Check, Matrix
 from jetmatrix.errors import JetmatrixError
 from jetmatrix.files import file_digest
 from jetmatrix.ownership import is_sealed
-from jetmatrix.plan.cell import Cell, Dockerfile, Project
+from jetmatrix.plan.cell import Cell, Dockerfile, Project, Stack
 from jetmatrix.project.damage import is_lfs_pointer
 from jetmatrix.project.dockerfile import OwnBuild
 from jetmatrix.project.files import files_of, files_of_package, path_in_cell, paths_of, source_of
@@ -58,8 +58,17 @@ def parts_of_dockerfile(dockerfile: Dockerfile, matrix: Matrix) -> dict[str, str
     return {FILE + name: digest for name, digest in _Files(matrix).of_dockerfile(dockerfile)}
 
 
+def reference_digest(cell: Cell) -> str:
+    """Of all in the matrix that decides which outputs this cell gives for a model."""
+    return _digest([_stack_digest(cell), cell.settings.env, cell.requires_gpu])
+
+
+def _stack_digest(cell: Cell) -> str:
+    return _digest([cell.stack.without_paths(), cell.demanded, *([cell.options] if cell.options else [])])
+
+
 def _fingerprint(cell: Cell, matrix: Matrix, files: "_Files") -> Fingerprint:
-    stack, settings = cell.stack.without_paths(), cell.settings
+    settings = cell.settings
     volumes = tuple(relative_volume(volume, matrix.folder) for volume in settings.docker.volumes)
     # Where a cell may run is no part of what it tests, and what it installs is in its stack.
     plain = replace(settings, docker=replace(settings.docker, volumes=volumes), only_on=(), not_on=())
@@ -67,12 +76,16 @@ def _fingerprint(cell: Cell, matrix: Matrix, files: "_Files") -> Fingerprint:
     plain = replace(plain, max_slowdown=MAX_SLOWDOWN)  # only the gate reads it
     expectations = [(it.check, it.cause) for it in cell.expectations]
     parts = {
-        "stack": _digest([stack, cell.demanded, *([cell.options] if cell.options else [])]),
+        "stack": _stack_digest(cell),
         "settings": _digest([replace(plain, checks=(), pip=(), apt=()), cell.requires_gpu, cell.gpu_memory]),
         "checks": _digest(settings.checks),
         "expect": _digest(expectations),
         **{FILE + name: digest for name, digest in files.of(cell) if digest},
     }
+    for reference in cell.references:
+        title = f"the reference {reference.id}"
+        parts[title] = reference_digest(reference)
+        parts |= {f"{name} of {title}": digest for name, digest in files.of_stack(reference.stack) if digest}
     return Fingerprint(parts, cell.axes, cell.resolved, tuple(check.name for check in settings.checks))
 
 
@@ -93,12 +106,15 @@ class _Files:
         for check in cell.settings.checks:
             yield from self._of_check(check)
             yield from self._of_check(check.original) if check.original else ()
-        yield from ((it.filename, self.digest_of(str(it.path))) for it in cell.stack.wheels if it.path)
-        if project := cell.stack.project:
+        yield from self.of_stack(cell.stack)
+
+    def of_stack(self, stack: Stack) -> Iterator[tuple[str, str | None]]:
+        yield from ((it.filename, self.digest_of(str(it.path))) for it in stack.wheels if it.path)
+        if project := stack.project:
             yield from self._of_project(project)
-        if dockerfile := cell.stack.dockerfile:
+        if dockerfile := stack.dockerfile:
             yield from self.of_dockerfile(replace(dockerfile, target=None, arguments=()))
-        if (wheels := self._matrix.build.wheels) and cell.stack.base:
+        if (wheels := self._matrix.build.wheels) and stack.base:
             yield "build.wheels", self.digest_of(str(wheels), "model")
 
     def _of_check(self, check: Check) -> Iterator[tuple[str, str | None]]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from jetmatrix.errors import InputError, nearest
 from jetmatrix.lab.assign import Assignment
 from jetmatrix.plan.cell import Cell
 from jetmatrix.probe.supervisor.procedures import LACKS_FRAMEWORK
+from jetmatrix.project.fingerprint import reference_digest
 from jetmatrix.results.outcome import Outcome
 from jetmatrix.results.record import CheckResult
 from jetmatrix.results.store import REFERENCES, Store
@@ -31,13 +33,18 @@ def reference_cells(wanting: Sequence[Cell], matrix_cells: Sequence[Cell]) -> li
 
 
 class References:
-    """Each reference runs here if it can. If not, a stored run's outputs for the same files will do."""
+    """Each reference runs here if it can. If not, stored outputs of the same definition and files will do."""
 
     def __init__(
-        self, wanting: Sequence[Cell], runnable: Sequence[Assignment], context: RunContext, store: Store
+        self,
+        wanting: Sequence[Cell],
+        runnable: Sequence[Assignment] | None,
+        context: RunContext,
+        store: Store,
     ):
-        self._context, self._store = context, store
-        self._runnable = {assignment.cell.id: assignment for assignment in reversed(runnable)}
+        """`runnable` is None where the run of `context` is over."""
+        self._context, self._store, self._is_over = context, store, runnable is None
+        self._runnable = {assignment.cell.id: assignment for assignment in reversed(runnable or ())}
         self._made: set[Path] = set()
         self._failures: dict[tuple[Check, Backend], CheckResult] = {}
         self._never_started: dict[str, str] = {}  # why, by reference, so that no other model builds it again
@@ -69,6 +76,8 @@ class References:
         kept = self._context.output / REFERENCES / name
         if kept in self._made:  # for the same model in another format
             return kept
+        maker = reference_digest(next((it for it in cell.references if it.id == check.reference), cell))
+        stored = sorted(self._store.runs.glob(f"*/{REFERENCES}/{name}"), reverse=True)
         if assignment := self._runnable.get(check.reference or ""):
             untimed = {
                 key: value
@@ -88,23 +97,36 @@ class References:
                 if not result.checks[0].attempts:
                     self._never_started[assignment.cell.id] = excuse
                 return excuse
-        elif kept.is_file():  # an export is verified in the run that passed, against that run's outputs
+        elif kept.is_file() and self._is_over:  # a fix or an export is held to what its run was held to
             source = kept
-        elif stored := max(self._store.runs.glob(f"*/{REFERENCES}/{name}"), default=None):
-            source = stored
+        elif current := next((path for path in stored if _maker_of(path) in (maker, "")), None):
+            source = current
         else:
+            lack = "since it was edited" if stored else "for this model"
             return (
                 f"the reference cell {check.reference} does not run here, and no stored run has its outputs "
-                "for this model: run it on its own host, and bring that run here with `jetmatrix merge`"
+                f"{lack}: run it on its own host, and bring that run here with `jetmatrix merge`"
             )
         if source != kept:
             try:
                 kept.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(source, kept)
+                if assignment:
+                    with zipfile.ZipFile(kept, "a") as archive:
+                        archive.comment = maker.encode()
             except OSError as error:
                 return f"the outputs of the reference cell {check.reference} cannot be kept: {error}"
         self._made.add(kept)
         return kept
+
+
+def _maker_of(outputs: Path) -> str:
+    """The definition of the cell that gave them, as the archive's comment. Older archives have none."""
+    try:
+        with zipfile.ZipFile(outputs) as archive:
+            return archive.comment.decode(errors="replace")
+    except (OSError, zipfile.BadZipFile):
+        return "unreadable"
 
 
 def _digest(task: Task) -> str:

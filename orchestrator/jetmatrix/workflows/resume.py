@@ -60,8 +60,7 @@ def skip_unchanged(roster: Roster, today: Mapping[str, Fingerprint], history: Hi
     """Drops the cells that passed as they are defined today. Returns a sentence for each."""
     due, skipped = [], []
     for item in roster.assignments:
-        # A cell's fingerprint does not cover the reference cell that gives it its expected values.
-        if _is_due(item, today, history) or any(check.reference for check in item.cell.settings.checks):
+        if _is_due(item, today, history):
             due.append(item)
             continue
         last = history.tracks[item.key].last

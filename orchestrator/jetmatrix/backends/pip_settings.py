@@ -1,18 +1,18 @@
 """The host's package indexes, certificates and proxies, for installers that run where its files are not."""
 
-import ast
 import math
 import netrc
 import os
-import re
 import ssl
-import subprocess
-import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
+from itertools import product
 from pathlib import Path
 from urllib.parse import quote, urlsplit
+
+from pip._internal.configuration import Configuration
+from pip._internal.exceptions import ConfigurationError
 
 from jetmatrix.errors import LabError
 
@@ -21,12 +21,8 @@ SYSTEM_BUNDLE = Path("/etc/ssl/certs/ca-certificates.crt")
 _PROXIES = ("http_proxy", "https_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
 _BUNDLE_VARIABLES = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
 _LOCAL_AUTHORITIES = Path("/usr/local/share/ca-certificates")  # what update-ca-certificates adds
-_READ_BY_PIP = re.compile(r"PIP_|XDG_CONFIG_|HOME$")
-# The user's settings also apply to `pip config list`. Some would silence it, narrow it or log it.
-_PLAIN_LISTING = {
-    **dict.fromkeys(("PIP_QUIET", "PIP_VERBOSE", "PIP_USER", "PIP_GLOBAL", "PIP_SITE"), "0"),
-    "PIP_LOG": os.devnull,
-}
+_SOURCES = ("index-url", "extra-index-url", "find-links", "no-index")
+_OPTIONS = (*_SOURCES, "trusted-host", "cert", "proxy", "default-timeout", "timeout")
 
 
 @dataclass(frozen=True)
@@ -97,24 +93,17 @@ def host_pip_settings() -> PipSettings:
 
 
 def _pip_options() -> dict[str, str]:
-    variables = frozenset(item for item in os.environ.items() if _READ_BY_PIP.match(item[0]))
-    listed = re.findall(r"^([\w:]+)\.([\w-]+)=(.*)", _pip_config_list(variables), re.MULTILINE)
-    return {
-        name.removeprefix("default-"): value
-        for wanted in ("global", "install", ":env:")  # the later one wins
-        for section, name, quoted in listed
-        if section == wanted and (value := ast.literal_eval(quoted))
-    }
-
-
-@cache
-def _pip_config_list(variables: frozenset[tuple[str, str]]) -> str:
-    command = [sys.executable, "-m", "pip", "config", "list"]
-    env = {**os.environ, **dict(variables), **_PLAIN_LISTING}
-    pip = subprocess.run(command, env=env, cwd="/", capture_output=True, text=True, errors="replace")
-    if pip.returncode:  # its own message may quote a line with a password
-        raise LabError("pip cannot read its settings", hint="Run `pip config list` to see what is wrong.")
-    return pip.stdout
+    configuration, options = Configuration(isolated=False), {}
+    try:
+        configuration.load()
+    except ConfigurationError:  # its own message may quote a line with a password
+        hint = "Run `pip config list` to see what is wrong."
+        raise LabError("pip cannot read its settings", hint=hint) from None
+    for section, name in product(("global", "install", ":env:"), _OPTIONS):  # the later one wins
+        with suppress(ConfigurationError):
+            if value := configuration.get_value(f"{section}.{name}"):
+                options[name.removeprefix("default-")] = value
+    return options
 
 
 def _whole_seconds(timeout: str | None) -> str | None:

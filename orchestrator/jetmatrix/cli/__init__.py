@@ -1,5 +1,6 @@
 """The `jetmatrix` command: the only place that exits. A command's module is imported when it is called."""
 
+import gc
 import importlib
 import sys
 from typing import NoReturn
@@ -10,6 +11,9 @@ from jetmatrix import __version__
 from jetmatrix.cli.streams import replace_stream
 from jetmatrix.errors import ExitStatus, JetmatrixError, nearest
 from jetmatrix.signals import signals_interrupt
+
+# Python's 700 has it search the modules and the records hundreds of times, and those are never garbage.
+_OBJECTS_PER_COLLECTION = 50_000
 
 # Each name is a module here whose `command` returns an ExitStatus.
 _COMMANDS = {
@@ -90,10 +94,12 @@ def invoke(arguments: list[str] | None = None) -> int:
 
 
 def main() -> NoReturn:
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     output = replace_stream("stdout", 1)
     replace_stream("stderr", 2)
     status = invoke()
     sys.stdout.flush()
     if output.has_dropped and status == ExitStatus.OK and sys.argv[1:2] not in (["run"], ["build"]):
         status = ExitStatus.INCOMPLETE  # what it prints is its product
+    gc.freeze()  # or Python would take every module apart before it exits
     sys.exit(status)

@@ -17,6 +17,7 @@ from jetmatrix.images.traits import Traits, same_build, wheel_name
 from jetmatrix.images.urls import install_options
 from jetmatrix.plan.cell import Install, Stack
 from jetmatrix.project.installs import Installs, usable_installs
+from jetmatrix.templates import templates_in
 
 REPOSITORY = "jetmatrix"  # of every image that a build makes
 PROJECT_STAGE = "project"
@@ -205,13 +206,7 @@ def _fill(template: str, traits: Traits, **values: object) -> str:
 
 @cache
 def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_TEMPLATES),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
+    environment = templates_in(_TEMPLATES)
     environment.globals.update(label=LABEL)
     environment.filters.update(
         bare=quoting.bare, word=quoting.word, option=quoting.option, string=quoting.string

@@ -1,18 +1,15 @@
 """The HTML page: one file, with its style, script and log excerpts inside."""
 
 import base64
-import contextlib
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 import jinja2
-from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from jetmatrix import __version__
-from jetmatrix.files import cache_folder
 from jetmatrix.report.model import standing as wording
 from jetmatrix.report.model.comparison import TITLES
 from jetmatrix.report.model.overview import Overview
@@ -22,6 +19,7 @@ from jetmatrix.report.model.standing import Standing, State
 from jetmatrix.report.page import data, facts, plots
 from jetmatrix.report.page.logs import Excerpts, shorten
 from jetmatrix.results.readings import TIME_ENDINGS
+from jetmatrix.templates import templates_in
 from jetmatrix.text import count, duration, printable, slug
 
 _FOLDER = Path(__file__).parent
@@ -52,31 +50,9 @@ def _joined(*names: str) -> str:
     return "\n".join((_FOLDER / name).read_text(encoding="utf-8") for name in names)
 
 
-class _Compiled(jinja2.FileSystemBytecodeCache):
-    """Compiling the templates takes longer than drawing a usual page. Without a cache, it is only slower."""
-
-    def __init__(self) -> None:
-        super().__init__(str(cache_folder() / "templates" / f"{__version__}-{jinja2.__version__}"))
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        with contextlib.suppress(OSError, EOFError):
-            super().load_bytecode(bucket)
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        with contextlib.suppress(OSError):
-            Path(self.directory).mkdir(parents=True, exist_ok=True)
-            super().dump_bytecode(bucket)
-
-
 def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_FOLDER),
-        bytecode_cache=_Compiled(),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=lambda value: printable(value) if type(value) is str else value,
+    environment = templates_in(
+        _FOLDER, autoescape=True, finalize=lambda value: printable(value) if type(value) is str else value
     )
     environment.filters.update(
         count=count,

@@ -12,9 +12,6 @@ from jetmatrix.cli.streams import replace_stream
 from jetmatrix.errors import ExitStatus, JetmatrixError, nearest
 from jetmatrix.signals import signals_interrupt
 
-# Python's 700 has it search the modules and the records hundreds of times, and those are never garbage.
-_OBJECTS_PER_COLLECTION = 50_000
-
 # Each name is a module here whose `command` returns an ExitStatus.
 _COMMANDS = {
     "init": "Write a matrix.yaml for this machine.",
@@ -68,6 +65,9 @@ class _LazyGroup(click.Group):
 @click.version_option(__version__, prog_name="jetmatrix")
 def jetmatrix() -> None:
     """Test deep learning stacks for NVIDIA Jetson in containers, and learn why one fails."""
+    if not gc.isenabled():
+        gc.freeze()  # modules are never garbage, and searching them took a fifth of a command's own time
+        gc.enable()
 
 
 def invoke(arguments: list[str] | None = None) -> int:
@@ -94,12 +94,11 @@ def invoke(arguments: list[str] | None = None) -> int:
 
 
 def main() -> NoReturn:
-    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    gc.disable()  # until the command's modules are imported
     output = replace_stream("stdout", 1)
     replace_stream("stderr", 2)
     status = invoke()
     sys.stdout.flush()
     if output.has_dropped and status == ExitStatus.OK and sys.argv[1:2] not in (["run"], ["build"]):
         status = ExitStatus.INCOMPLETE  # what it prints is its product
-    gc.freeze()  # or Python would take every module apart before it exits
     sys.exit(status)

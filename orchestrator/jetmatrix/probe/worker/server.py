@@ -23,7 +23,7 @@ def main(folder: str) -> None:
     # This stands only if the process now ends.
     journal.tell(cannot_fork="importing the rest of {} failed".format(framework.title))
     framework.preload(module, settings["abilities"])
-    gc.collect()
+    gc.collect()  # a broken extension can crash in a collection, and no child looks at what is frozen
     if hasattr(gc, "freeze"):  # or each child would copy the whole heap, by collecting it again
         gc.freeze()
     gc.enable()

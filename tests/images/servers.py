@@ -30,6 +30,8 @@ def serving(site, tls=None):
             self.send_response(status)
             self.send_header("Content-Type", kind)
             self.send_header("Content-Length", str(len(body) * (2 if isinstance(body, CutOff) else 1)))
+            for name, value in getattr(site, "headers", {}).items():
+                self.send_header(name, value)
             self.end_headers()
             if self.command == "GET":
                 self.wfile.write(body)

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -15,7 +16,7 @@ from jetmatrix.backends.docker.backend import DockerBackend
 from jetmatrix.backends.docker.build.build_cache import prune_build_cache
 from jetmatrix.backends.docker.build.buildkit import find_client
 from jetmatrix.backends.docker.build.cleanup import spare_images
-from jetmatrix.backends.docker.build.step import Step, run_step
+from jetmatrix.backends.docker.build.step import DOWNLOADS_FOLDER, Step, run_step
 from jetmatrix.backends.docker.container.options import require_memory_limit, swap_options
 from jetmatrix.backends.docker.engine.connection import Engine
 from jetmatrix.config.model import BuildOptions
@@ -180,6 +181,23 @@ def test_clean_frees_the_build_cache_too(nights, monkeypatch):
 
     records = nights.engine.api.df().get("BuildCache") or []
     assert [it for it in records if it["Size"] > 4_000_000 and not it["Shared"]] == []
+
+
+@pytest.mark.other_engines
+@pytest.mark.parametrize("builder", ["buildkit"], indirect=True)
+def test_downloads_outlast_a_rebuild_and_go_with_no_cache_or_clean(nights, monkeypatch):
+    recipe_of(monkeypatch, f"RUN cd {DOWNLOADS_FOLDER} && echo >> builds && echo builds=$(wc -l < builds)\n")
+
+    def builds(rebuild):
+        with nights.open(rebuild=rebuild) as backend:
+            nights.build(backend, log=(log := Log()))
+        return int(re.search(r"builds=(\d+)", log.text)[1])
+
+    monkeypatch.setattr("jetmatrix.backends.docker.build.builder.Builder._is_outdated", lambda *_: True)
+    asked = (Rebuild.ALL, Rebuild.CHANGED, Rebuild.CHANGED, Rebuild.ALL, Rebuild.CHANGED)
+    assert list(map(builds, asked)) == [1, 2, 3, 1, 2]
+    clean(nights.engine)
+    assert builds(Rebuild.CHANGED) == 1
 
 
 @pytest.mark.other_engines

@@ -177,5 +177,5 @@ class DockerBackend(Backend):
                 if self.builder.has_rebuilt and not self.other_runs():  # else the next rebuild does it
                     remove_retired(self.engine, but_for=self.builder.unfinished)
                     if self.builder.has_spare_cache and not self.builder.was_cut_short:
-                        prune_build_cache(self.engine)
+                        prune_build_cache(self.engine, with_downloads=False)
         self.engine.close()

@@ -1,1 +1,4 @@
-"""Runs inside a build, on Python 3.5 and later, and records what it installed. The host shares `offers`."""
+"""Runs inside a build, on Python 3.5 and later, to keep downloads and record what it installed.
+
+The host shares `offers`.
+"""

@@ -1,7 +1,8 @@
 """Usage: record.py BEGAN
 
 Adds to installed.json what pip and uv have installed since the time BEGAN: where each file came from, its
-hash, and what the indexes offered. JETMATRIX_RECORD holds what only the host knows.
+hash, and what the indexes offered. JETMATRIX_RECORD holds what only the host knows. Meanwhile it compiles
+their modules.
 """
 
 import email.parser
@@ -9,12 +10,15 @@ import glob
 import json
 import os
 import re
+import subprocess
 import sys
+import tempfile
 import time
 from typing import Any, Dict, Iterator, List, Tuple
 
 RECORD = os.path.join(os.path.dirname(os.path.abspath(__file__)), "installed.json")
 WORKERS = 8
+MODULES_A_COMPILER = 30  # fewer are not worth another process
 
 
 def read(*path: str) -> str:
@@ -48,6 +52,25 @@ def described(path: str, stage: str) -> Dict[str, Any]:
             metadata.get_all("Requires-Dist") or read(path, "requires.txt").split("[")[0].split()
         ),
     }
+
+
+def modules_in(path: str) -> Iterator[str]:
+    """Without its scripts, and without its own tests, which are over half of NumPy's source."""
+    listed = [os.path.join("..", line.rsplit(",", 2)[0]) for line in read(path, "RECORD").splitlines()]
+    for name in listed + read(path, "installed-files.txt").splitlines():
+        if name.endswith(".py") and not name.startswith("../../") and "/tests/" not in name:
+            yield os.path.normpath(os.path.join(path, name))
+
+
+def start_compilers(modules: List[str]) -> "Iterator[subprocess.Popen[bytes]]":
+    """Otherwise each container would compile them again. A module that does not compile is no fault."""
+    count = min(len(os.sched_getaffinity(0)), -(-len(modules) // MODULES_A_COMPILER))
+    for first in range(count):
+        with tempfile.TemporaryFile() as names:
+            names.write("\n".join(modules[first::count]).encode())
+            names.seek(0)
+            command = [sys.executable, "-I", "-m", "compileall", "-f", "-qq", "-i", "-"]
+            yield subprocess.Popen(command, stdin=names, stderr=subprocess.DEVNULL)
 
 
 def pips_settings() -> Dict[str, List[str]]:
@@ -164,6 +187,7 @@ def main(began: float, given: Dict[str, Any]) -> None:
     for name, entry in new.items():
         entry["replaces"] = name in record.get("present", ())
     record["present"] = sorted(present)
+    compilers = list(start_compilers([it for entry in new.values() for it in modules_in(entry["path"])]))
     if new:
         from concurrent.futures import ThreadPoolExecutor
 
@@ -177,6 +201,8 @@ def main(began: float, given: Dict[str, Any]) -> None:
             record.update(environment=tracer.environment, tags=" ".join(sorted(tracer.tags)))
     with open(RECORD, "w", encoding="utf-8") as stream:
         json.dump(record, stream, sort_keys=True)
+    for compiler in compilers:
+        compiler.wait()
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ whose URL has lost some.
 
 import email
 import email.message
+import functools
 import glob
 import json
 import os
@@ -49,19 +50,25 @@ def installed() -> "dict[str, email.message.Message]":
     for folder in sys.path:
         for path in glob.glob(os.path.join(glob.escape(folder), "*.dist-info", "METADATA")):
             with open(path, encoding="utf-8", errors="replace") as stream:
-                metadata = email.message_from_file(stream)
+                metadata = email.message_from_string(stream.read().partition("\n\n")[0])
             found.setdefault(normalised(metadata.get("Name", "")), metadata)
     return found
 
 
 def declared(package: email.message.Message) -> Iterator[Requirement]:
-    for line in package.get_all("Requires-Dist", []):
-        try:
-            requirement = Requirement(line)
-        except InvalidRequirement:
-            continue
-        if not requirement.marker or requirement.marker.evaluate({"extra": ""}):
-            yield requirement
+    return filter(None, map(if_needed, package.get_all("Requires-Dist", [])))
+
+
+@functools.lru_cache(maxsize=None)
+def if_needed(line: str) -> "Requirement | None":
+    """An older pip takes a millisecond to parse a line, and most lines are for extras."""
+    if re.search(r";.*\bextra *== *.\w", line) and " or " not in line:
+        return None
+    try:
+        requirement = Requirement(line)
+    except InvalidRequirement:
+        return None
+    return requirement if not requirement.marker or requirement.marker.evaluate({"extra": ""}) else None
 
 
 def requirements(name: str, packages: "dict[str, email.message.Message]") -> "Iterator[tuple[str, bool]]":

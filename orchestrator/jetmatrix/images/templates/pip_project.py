@@ -206,7 +206,7 @@ def install_hashed(lines: "list[Line]", options: "list[str]", folder: str) -> No
     status, output = run(command, False)
     got = re.findall(r"Got +(\w+)", output)
     # The same wrong bytes twice are no broken download.
-    if got and got == re.findall(r"Got +(\w+)", run(command, False)[1]):
+    if got and got == re.findall(r"Got +(\w+)", run(command + ["--no-cache-dir"], False)[1]):
         line = next((it for it in lines if it.hashes[0].partition(":")[2] in output), lines[0])
         refuse(line, "The file for this Python and CPU has the hash {}, which the line lacks.".format(got[0]))
     show(output.encode())
@@ -240,7 +240,10 @@ def wheel_of(line: Line, options: "list[str]", folder: str) -> str:
     if source.endswith(".whl"):
         return source
     target = tempfile.mkdtemp(dir=folder)
-    pip_locally(line, ["wheel", "--no-deps", "--wheel-dir", target, source], options)
+    uv = ["uv", "build", "--wheel", "--no-config", "--no-sources", "--python", sys.executable, "-o", target]
+    # uv is several times faster, but takes none of pip's options. If it fails, pip will say why.
+    if options != ["--uv"] or run(uv + [source], False, **dict.fromkeys(VERSIONS, "0.0.0"))[0]:
+        pip_locally(line, ["wheel", "--no-deps", "--wheel-dir", target, source], options)
     return glob.glob(os.path.join(glob.escape(target), "*.whl"))[0]
 
 

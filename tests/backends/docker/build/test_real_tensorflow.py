@@ -102,8 +102,6 @@ def arm64_base(workshop, tmp_path):
         "config": {
             "Env": ["PATH=/usr/local/bin:/usr/bin:/bin"],
             "Labels": workshop.label,
-            # Emulated, compiling every module takes longer than the one import that it would speed up.
-            "Shell": ["/usr/bin/env", "UV_COMPILE_BYTECODE=0", "/bin/sh", "-c"],
         },
         "rootfs": {
             "type": "layers",

@@ -17,6 +17,7 @@ from tests.images.servers import Index, serving
 from tests.images.workshop import Log, build, tensorflow
 from tests.support.runs import Stored, write_matrix
 
+IMMUTABLE = {"Cache-Control": "max-age=365000000, immutable, public"}  # as PyPI says of its files
 FRAMEWORK = "tensorflow-1.0-py3-none-any.whl"
 
 
@@ -122,7 +123,7 @@ def test_an_update_holds_what_a_build_from_nothing_holds(nights, index):
     ("nights", "name"), [("pip", "helper"), ("pip", "tensorflow"), ("url", "tensorflow")], indirect=["nights"]
 )
 def test_other_bytes_under_the_same_version_are_a_change(nights, index, name, has_hashes):
-    index.has_hashes = has_hashes
+    index.has_hashes, index.headers = has_hashes, IMMUTABLE
     nights.build()
     path = make_wheel(index.folder, name, "1.0", module="replaced")
 

@@ -4,22 +4,26 @@ import re
 from typing import Any
 
 from jetmatrix.backends.docker.build.host_layer import WRAPPER
+from jetmatrix.backends.docker.build.step import DOWNLOADS_FOLDER
 from jetmatrix.backends.docker.engine.connection import Engine, engine_errors
 
 # The two copies of a context that came as an archive. No later build can use them.
 _CONTEXT = re.compile(r"http url http://(build-context-|buildkit-session/)|copy /context /$|fileop target$")
 _COMMAND = "mount / from exec "
+_DOWNLOADS = f"cached mount {DOWNLOADS_FOLDER} "
 _IDS_AT_ONCE = 100
 
 
-def prune_build_cache(engine: Engine) -> None:
+def prune_build_cache(engine: Engine, *, with_downloads: bool = True) -> None:
     """Frees what jetmatrix's builds left there. BuildKit keeps whatever an image or a running build uses."""
     if engine.is_podman:
         return
     with engine_errors("free the build cache"):
         answer = engine.api.get(f"{engine.api.base_url}/system/df", params={"type": "build-cache"})
         answer.raise_for_status()
-        ids = sorted(_ours(answer.json().get("BuildCache") or []))
+        records = answer.json().get("BuildCache") or []
+        downloads = {it["ID"] for it in records if it["Description"].startswith(_DOWNLOADS)}
+        ids = sorted(_ours(records) | (downloads if with_downloads else set()))
         for start in range(0, len(ids), _IDS_AT_ONCE):
             filters: Any = {"id": "|".join(ids[start : start + _IDS_AT_ONCE])}
             engine.api.prune_builds(filters=filters)

@@ -256,6 +256,9 @@ class Builder:
         return image
 
     def _replace(self, step: Step, job: _Job) -> str:
+        # A server that has changed a file may have called it immutable all the same.
+        is_stale = self._rebuild == Rebuild.ALL or (bool(self._rebuild) and self._releases.saw_other_files)
+        step = replace(step, keeps_downloads=not is_stale)
         variables = {**step.variables, **for_recorder(job.stack, step.stage.name, self._pip)}
 
         def build(log: Output, *, with_pip_log: bool) -> str:

@@ -37,7 +37,7 @@ exec "$@" 3<&-
 _OUTPUT = re.compile(r"#\d+ \d+\.\d+(?: |$)")
 _INSTRUCTION = re.compile(r"#\d+ \[(?!internal)[^\]]*\d+/\d+\] (?!FROM )")
 _FAILURE = re.compile(r"#\d+ ERROR: ")
-_MOUNT = re.compile(r"--mount=type=secret\S* ")
+_MOUNT = re.compile(r"--mount=type=(?:secret|cache)\S* ")
 _COMMAND = re.compile(r'(?<=^process ").*(?=" did not complete)|(?<=^executor failed running \[).*(?=\]: )')
 _EXIT = re.compile(r"(?:did not complete successfully|^executor failed running .*): exit code: (\d+)$")
 _NEVER_STARTED = re.compile(r"runc run failed: |container_linux\.go:\d+: starting container process")

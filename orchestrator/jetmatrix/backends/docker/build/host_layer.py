@@ -8,7 +8,7 @@ from pathlib import Path
 
 from jetmatrix.backends.docker.build.bases import Base
 from jetmatrix.backends.docker.build.context import digest, wheels_for
-from jetmatrix.backends.docker.build.step import CARRIER, SECRET
+from jetmatrix.backends.docker.build.step import CARRIER, DOWNLOADS, SECRET
 from jetmatrix.backends.pip_settings import SYSTEM_BUNDLE, PipSettings
 from jetmatrix.backends.retry import SKIPPED_PAGE
 from jetmatrix.credentials import public_url, secrets_in
@@ -28,6 +28,7 @@ _BUNDLE = f"{_FOLDER}/ca.pem"
 _APT_SETTINGS = "/etc/apt/apt.conf.d/90jetmatrix"
 _CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----.+?-----END CERTIFICATE-----", re.DOTALL)
 
+# The recorder compiles in the installers' place: pip uses one core, and uv looks at every package each time.
 # The URLs that a build needs may be secret, so this script sets them before each RUN. BuildKit mounts them.
 # The classic builder keeps only its predefined proxy arguments out of the history and the cache key, so there
 # one that no installer needs carries them.
@@ -40,7 +41,8 @@ case "${CARRIER}" in "export "*) eval "${CARRIER}"; unset {CARRIER};; esac
 began=$(date +%s.%N) given=${_GIVEN}
 unset {_GIVEN}
 [ -z "${_PIP_LOG}" ] || export PIP_LOG="${_PIP_LOG}"
-"$@"
+[ -z "${DOWNLOADS}" ] || set -- sh {_FOLDER}/downloads.sh "${DOWNLOADS}" "$@"
+PIP_COMPILE=0 UV_COMPILE_BYTECODE=0 "$@"
 status=$?
 if [ -n "${_PIP_LOG}" ]; then
     [ $status = 0 ] || grep -s '{SKIPPED_PAGE}' "${_PIP_LOG}"
@@ -60,7 +62,7 @@ class HostLayer:
 
 def host_layer_for(stack: Stack, base: Base, pip: PipSettings, wheels: Path | None) -> HostLayer:
     files: dict[str, Path | bytes] = {WRAPPER: _UNPACK, _APT_SETTINGS: _apt_settings(pip)}
-    files |= {f"{_FOLDER}/{name}": _RECORDER / name for name in ("offers.py", "record.py")}
+    files |= {f"{_FOLDER}/{name}": _RECORDER / name for name in ("downloads.sh", "offers.py", "record.py")}
     files[RECORD] = b"{}"  # the base may be an image of ours
     variables: dict[str, str] = {}
     if wheels:

@@ -3,9 +3,10 @@
 import re
 import shlex
 import threading
+import uuid
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import Any
 
@@ -21,6 +22,8 @@ from jetmatrix.text import BoundedLog
 # How `variables` reach the host layer's script.
 CARRIER = "FTP_PROXY"
 SECRET = "jetmatrix"
+DOWNLOADS = "JETMATRIX_DOWNLOADS"  # among them: the folder that BuildKit keeps from one build to the next
+DOWNLOADS_FOLDER = "/run/jetmatrix-downloads"
 PARENT_LABEL = f"{LABEL}.parent"  # BuildKit records no parent
 
 # The builder's own bookkeeping would push a failed command's last words out of a report.
@@ -51,6 +54,7 @@ class Step:
     network: str | None = None
     platform: str | None = None
     use_cache: bool = True
+    keeps_downloads: bool = True
     offline: bool = False
     needs_default_runtime: bool = False
     client: buildkit.Client | None = None  # without one, the classic builder is used
@@ -110,19 +114,22 @@ def _with_buildkit(
     client: buildkit.Client, step: Step, parent: str, log: Output, stop: threading.Event, deadline: float
 ) -> str:
     instructions = _LOCAL_WHEEL.sub(_MOUNTED_WHEEL, step.stage.instructions)
-    mount = f"RUN --mount=type=secret,id={SECRET},mode=0444 "
-    dockerfile = f"FROM {parent}\n" + re.sub("^RUN ", mount, instructions, flags=re.M)
+    mount = f"RUN --mount=type=secret,id={SECRET},mode=0444 --mount=type=cache,target={DOWNLOADS_FOLDER} "
+    # BuildKit's own option for a build without its cache also empties that folder.
+    anew = "" if step.use_cache else f"ARG JETMATRIX_BUILD={uuid.uuid4().hex}\n"
+    dockerfile = f"FROM {parent}\n{anew}" + re.sub("^RUN ", mount, instructions, flags=re.M)
+    step = replace(step, variables={**step.variables, DOWNLOADS: DOWNLOADS_FOLDER})
     request = buildkit.Request(
         context={**step.stage.files, "Dockerfile": dockerfile.encode()},
         tag=step.tag,
         subject=f"the image's {step.stage.name} stage",
         arguments=step.arguments,
-        mounted={SECRET: step.exports} if step.variables else {},
+        mounted={SECRET: step.exports},
         labels={PARENT_LABEL: step.parent},
         secrets=step.secrets,
         network=step.network,
         platform=step.platform,
-        use_cache=step.use_cache,
+        use_cache=step.keeps_downloads,
     )
     image = buildkit.build(client, request, log, stop, deadline)
     if not is_built_on(client.engine, image, step.parent):

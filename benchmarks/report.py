@@ -145,7 +145,7 @@ def _report(store: Store) -> str:
         sys.exit("jetmatrix report failed")
     return (
         f"{wall:.1f} s, {usage.ru_utime + usage.ru_stime:.1f} s of CPU, "
-        f"{usage.ru_maxrss / 1024:.0f} MB of memory, "
+        f"{usage.ru_maxrss * 1024 / 1e6:.0f} MB of memory, "
         f"a page of {(store.path / 'index.html').stat().st_size / 1e6:.1f} MB"
     )
 
@@ -154,7 +154,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Measure `jetmatrix report`.")
     parser.add_argument("--nights", type=int, default=365)
     parser.add_argument("--cells", type=int, default=200)
-    parser.add_argument("--times", type=int, default=10, help="also measure this many times the nights")
+    parser.add_argument("--times", type=int, default=1, help="also measure this many times the nights")
     arguments = parser.parse_args()
     for times in sorted({1, arguments.times}):
         _measure(arguments.nights * times, arguments.cells)

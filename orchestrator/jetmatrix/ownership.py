@@ -7,11 +7,12 @@ A format without comments has its checksum in a hidden file beside it.
 import hashlib
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from jetmatrix.errors import InputError
-from jetmatrix.files import shortest, write_atomically
+from jetmatrix.files import shortest, write_atomically, write_in_pieces
 from jetmatrix.text import first_few
 
 _SEAL = "jetmatrix replaces this file unless you edit it. Checksum: "
@@ -38,21 +39,18 @@ def is_ours(path: Path) -> bool:
     """Also true where there is no file yet."""
     if not os.path.lexists(path):
         return True
-    if (content := _content(path)) is None:
-        return False
-    if checksums := _checksums(path, content):
-        return _checksum(content) in checksums
-    return bool(_UNSEALED.match(content.strip()))
+    if checksums := _checksums(path):
+        return _checksum(_lines(path)) in checksums
+    return bool(_UNSEALED.match(b"".join(_lines(path)).strip()))
 
 
 def is_sealed(path: Path) -> bool:
     """Whether `path` is a page or a badge that jetmatrix drew, unedited."""
-    content = _content(path) if path.suffix in _MARKUP else None
-    return content is not None and _checksum(content) in _checksums(path, content)
+    return path.suffix in _MARKUP and _checksum(_lines(path)) in _checksums(path)
 
 
 def has_checksum(path: Path) -> bool:
-    return bool(_checksums(path, _content(path) or b""))
+    return bool(_checksums(path))
 
 
 def refuse_to_replace(paths: Iterable[Path], option: str) -> None:
@@ -67,40 +65,69 @@ def refuse_to_replace(paths: Iterable[Path], option: str) -> None:
 
 
 def sealed(name: str, content: str) -> str:
-    """`content`, which ends with a newline, with its checksum in a last line if its format allows one."""
-    suffix, line = os.path.splitext(name)[1], _SEAL + _checksum(content.encode())
-    if suffix in _WITHOUT_COMMENTS:
-        return content
-    return content + (f"<!-- {line} -->\n" if suffix in _MARKUP else f"# {line}\n")
+    """`content`, with its checksum in a last line if its format allows one."""
+    return b"".join(_sealed_lines(name, [content])).decode()
 
 
-def write_ours(path: Path, content: str) -> None:
-    """The caller has asked `is_ours`. A file that is already right is not touched."""
-    content = content if content.endswith("\n") else f"{content}\n"
-    old, new = _content(path), sealed(path.name, content)
+def write_ours(path: Path, content: str | Iterable[str]) -> None:
+    """The caller has asked `is_ours`. A whole text that is already in the file does not touch it."""
+    if not isinstance(content, str):
+        write_in_pieces(path, _sealed_lines(path.name, content))
+        return
+    lines = list(_sealed_lines(path.name, [content]))
     if path.suffix in _WITHOUT_COMMENTS:  # both count, in case of a crash between the two writes
-        write_atomically(_beside(path), f"{_checksum(new.encode())}\n{_checksum(old or b'')}\n")
-    if old != new.encode():
-        write_atomically(path, new)
+        write_atomically(_beside(path), f"{_checksum(lines)}\n{_checksum(_lines(path))}\n")
+    if list(_lines(path)) != lines:
+        write_in_pieces(path, lines)
 
 
-def _content(path: Path) -> bytes | None:
-    """Git may have changed the line ends, which is no edit."""
-    try:
-        is_plain = path.is_file() and path.stat().st_size < _LARGEST
-        return path.read_bytes().replace(b"\r\n", b"\n") if is_plain else None
-    except OSError:
-        return None
+def _sealed_lines(name: str, pieces: Iterable[str]) -> Iterator[bytes]:
+    digest, suffix = hashlib.sha256(), os.path.splitext(name)[1]
+    for line in _in_lines(pieces):
+        digest.update(_as_counted(line))
+        yield line
+    if suffix not in _WITHOUT_COMMENTS:
+        seal = _SEAL + digest.hexdigest()[:16]
+        yield (f"<!-- {seal} -->\n" if suffix in _MARKUP else f"# {seal}\n").encode()
 
 
-def _checksums(path: Path, content: bytes) -> list[str]:
+def _in_lines(pieces: Iterable[str]) -> Iterator[bytes]:
+    """The last one gets a line end too."""
+    begun: list[str] = []
+    for piece in pieces:
+        *ends, rest = str(piece).split("\n")
+        for end in ends:
+            yield "".join((*begun, end, "\n")).encode()
+            begun.clear()
+        begun.append(rest)
+    if last := "".join(begun):
+        yield f"{last}\n".encode()
+
+
+def _lines(path: Path) -> Iterator[bytes]:
+    """None of a file that cannot be read. Git may have changed the line ends, which is no edit."""
+    with suppress(OSError):
+        if path.is_file() and path.stat().st_size < _LARGEST:
+            with path.open("rb") as stream:
+                yield from (line.replace(b"\r\n", b"\n") for line in stream)
+
+
+def _checksums(path: Path) -> list[str]:
     if path.suffix in _WITHOUT_COMMENTS:
-        return (_content(_beside(path)) or b"").decode(errors="replace").split()
-    return [found.decode() for found in _SEAL_LINE.findall(content)]
+        return b"".join(_lines(_beside(path))).decode(errors="replace").split()
+    return [found[1].decode() for line in _lines(path) if (found := _SEAL_LINE.match(line))]
 
 
-def _checksum(content: bytes) -> str:
-    return hashlib.sha256(_SEAL_LINE.sub(b"", content.replace(b"\r\n", b"\n"))).hexdigest()[:16]
+def _checksum(lines: Iterable[bytes]) -> str:
+    digest = hashlib.sha256()
+    for line in lines:
+        digest.update(_as_counted(line))
+    return digest.hexdigest()[:16]
+
+
+def _as_counted(line: bytes) -> bytes:
+    line = line.replace(b"\r\n", b"\n")
+    return b"" if _SEAL_LINE.match(line) else line
 
 
 def _beside(path: Path) -> Path:

@@ -26,7 +26,7 @@ def test_a_slowdown_leads_every_format_and_no_badge_is_green(store):
     for days_ago in (1, 0):  # it is still too slow on the second night
         record(store, timed(cpu(), 30), days_ago=days_ago)
         overview = drawn(store)
-        assert markdown.document(overview).split("\n## ")[1].startswith("Slowdowns")
+        assert "".join(markdown.document(overview)).split("\n## ")[1].startswith("Slowdowns")
         assert json.loads(exports.as_json(overview))["cells"][0]["slowdowns"][0]["after"] == 30
         assert not any(GREEN in badge for badge in badges(overview).values())
 

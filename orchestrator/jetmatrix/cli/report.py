@@ -1,6 +1,6 @@
 """`jetmatrix report`"""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from jetmatrix.report.readme import END, START, rewrite_section
 from jetmatrix.results.store import Store
 from jetmatrix.workflows.tables import view_of
 
-_FORMATS: dict[str, Callable[[Overview], str]] = {
+_FORMATS: dict[str, Callable[[Overview], Iterable[str]]] = {
     "markdown": markdown.document,
     "html": page,
     "csv": exports.as_csv,
@@ -107,12 +107,15 @@ def _deliver(drawn: Overview, form: str | None, output: Path | None, readme: Pat
     if readme:
         changed = rewrite_section(readme, markdown.paragraphs(markdown.tables(drawn, level=3)))
         click.echo(f"{readme} {'was updated' if changed else 'is up to date'}", err=True)
-    if form and output and output.exists() and not output.is_file():  # such as /dev/stdout
-        output.write_text(_FORMATS[form](drawn), encoding="utf-8")
-    elif form and output:
-        write_atomically(output, _FORMATS[form](drawn))
-    elif form:
-        click.echo(_FORMATS[form](drawn).encode(), nl=False)  # as UTF-8, whatever the locale
+    if not form:
+        return
+    text = "".join(_FORMATS[form](drawn))
+    if output and output.exists() and not output.is_file():  # such as /dev/stdout
+        output.write_text(text, encoding="utf-8")
+    elif output:
+        write_atomically(output, text)
+    else:
+        click.echo(text.encode(), nl=False)  # as UTF-8, whatever the locale
 
 
 def _tell_actions(store: Store, view: View) -> None:

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from jetmatrix.report.model import axes
 from jetmatrix.report.model.grid import Line, Table
@@ -22,15 +23,21 @@ def escape(text: str) -> str:
     return _SPECIAL.sub(r"\\\g<0>", html.escape(one_line(text), quote=False))
 
 
-def document(overview: Overview) -> str:
-    parts = ["# Compatibility", _totals(overview)]
-    parts += [*partial(overview), *slowdowns("## Slowdowns", [*overview.too_slow, *overview.slower])]
-    parts += [*failures(f"## {failures_title(overview)}", overview.broke), *_boards(overview)]
-    parts += tables(overview, level=2)
-    for grid in overview.portability:
-        parts += _portability(grid)
-    parts += _cells(overview.standings)
-    return paragraphs(parts)
+def document(overview: Overview) -> Iterator[str]:
+    """In pieces."""
+    yield "# Compatibility\n"
+    parts = chain(
+        [_totals(overview)],
+        partial(overview),
+        slowdowns("## Slowdowns", [*overview.too_slow, *overview.slower]),
+        failures(f"## {failures_title(overview)}", overview.broke),
+        _boards(overview),
+        tables(overview, level=2),
+        *map(_portability, overview.portability),
+        _cells(overview.standings),
+    )
+    for part in parts:
+        yield from ("\n", part, "\n")
 
 
 def paragraphs(parts: Iterable[str]) -> str:

@@ -1,7 +1,8 @@
 """Keeping the pages in the reports folder up with its runs."""
 
 import contextlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock
@@ -66,13 +67,14 @@ def _history(store: Store) -> History:
 
 
 def _write(folder: Path, drawn: Overview, extras: Sequence[str]) -> None:
-    files = dict(zip(_PAGES, (page(drawn, links_from=folder), markdown.document(drawn)), strict=True))
-    files |= {name: draw(drawn) for name, draw in _EXPORTS.items() if name in extras}
+    drawers = (partial(page, links_from=folder), markdown.document)
+    files: dict[str, Callable[[Overview], Iterable[str]]] = dict(zip(_PAGES, drawers, strict=True))
+    files |= {name: draw for name, draw in _EXPORTS.items() if name in extras}
     pictures = badges(drawn) if _MAIN_BADGE in extras else {}
     # A run is long, and its user may have made one of these meanwhile.
     _require_ours([*(folder / name for name in files), *(folder / "badges" / name for name in pictures)])
-    for name, content in files.items():
-        write_ours(folder / name, content)
+    for name, draw in files.items():
+        write_ours(folder / name, draw(drawn))
     if pictures:
         _replace_badges(folder / "badges", pictures)
 

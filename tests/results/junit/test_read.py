@@ -207,3 +207,16 @@ def test_the_reports_of_other_tools(samples):
         expected.update(_CAUTIONS.get(sample["file"], {}))
         found = Counter(outcome for _, _, outcome in verdicts(read_junit(samples / "junit" / sample["file"])))
         assert found == expected, sample["file"]
+
+
+def test_a_report_reads_alike_wherever_its_chunks_end(read, monkeypatch):
+    xml = """\n <?xml version="1.0"?><j:testsuite xmlns:j="x" name="é">
+    <testcase name="outer"><failure>a <testcase name="only text"/>b</failure>
+    <testcase name="inner"/></testcase>
+    <error message="torn down"><testcase name="only text"/></error></j:testsuite>"""
+    whole = read(xml)
+    assert verdicts(whole) == [("é", "outer", "failed"), ("é", "inner", "passed"), ("é", "(suite)", "failed")]
+    assert whole[0].cases[0].details == "a b"
+    for size in (1, 7):
+        monkeypatch.setattr(junit_xml, "_CHUNK", size)
+        assert read(xml) == whole

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from fnmatch import fnmatchcase
+from functools import cached_property
 
 from jetmatrix.errors import InputError, nearest
 from jetmatrix.report.model import axes
@@ -76,7 +77,7 @@ class Overview:
         broke = filter(_has_new_failure, self._news)
         return sorted(broke, key=lambda standing: standing.track.last_pass is None)
 
-    @property
+    @cached_property
     def is_first(self) -> bool:
         return not any(it.track.before for it in self.standings)
 

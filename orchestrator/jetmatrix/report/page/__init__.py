@@ -3,7 +3,7 @@
 import base64
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import jinja2
@@ -25,14 +25,14 @@ from jetmatrix.text import count, duration, printable, slug
 _FOLDER = Path(__file__).parent
 
 
-def page(overview: Overview, *, links_from: Path | None = None) -> str:
+def page(overview: Overview, *, links_from: Path | None = None) -> Iterator[str]:
     """With `links_from`, the folder that the page will be in, each excerpt links to its whole log."""
     script = _joined("page.js", "plots.js", "compare.js", "panel.js")
     style = _joined("page.css", "cell.css", "compare.css")
     environment = _environment()
     environment.filters["anchor"] = _anchors(overview.standings).get
     environment.globals["excerpts"] = Excerpts(overview.standings, links_from)
-    return environment.get_template("page.html.j2").render(
+    return environment.get_template("page.html.j2").generate(
         overview=overview,
         version=__version__,
         known={

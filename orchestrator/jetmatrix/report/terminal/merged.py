@@ -71,5 +71,5 @@ def _tallies(cells: tuple[CellResult, ...]) -> Iterator[str]:
         expected = sum(cell.outcome.is_bad and not cell.is_bad for cell in own)
         suffix = f" ({count(expected, 'failure')} expected)" if expected else ""
         yield tally("cell", (cell.outcome for cell in own)) + suffix
-    if cases := [case for cell in filter(is_foreign, cells) for check in cell.checks for case in check.cases]:
-        yield tally("JUnit case", (case.outcome for case in cases))
+    if checks := [check for cell in filter(is_foreign, cells) for check in cell.checks if check.cases]:
+        yield tally("JUnit case", (case.outcome for check in checks for case in check.cases))

@@ -20,35 +20,46 @@ def cells_of(suites: Iterable[Suite], source: str) -> tuple[CellResult, ...]:
     """`source` identifies the file's content."""
     cases: dict[str, list[Case]] = defaultdict(list)
     for suite in suites:
-        cases[suite.name] += (replace(case, source=source) for case in suite.cases)
+        cases[suite.name] += (it if it.source == source else replace(it, source=source) for it in suite.cases)
     return tuple(_cells(cases))
 
 
-def join_foreign(cells: Iterable[CellResult]) -> tuple[CellResult, ...]:
+def join_foreign(cells: Iterable[CellResult]) -> Iterator[CellResult]:
     """Keeps each file's cases once, however often it comes, alone or inside a merged run."""
-    parts: dict[tuple[str, str], list[Case]] = {}
+    checks: dict[str, list[CheckResult]] = defaultdict(list)
+    given = {}
     for cell in cells:
+        given[cell.id] = cell
         for check in cell.checks:
-            found: dict[tuple[str, str], list[Case]] = defaultdict(list)
-            for case in check.cases:
-                found[check.name, case.source].append(case)
-            parts.update(found)
+            checks[_id_of(check.name)].append(check)
+    for cell_id in sorted(checks):
+        for joined in _cells(_cases_by_suite(checks[cell_id])):
+            yield given[cell_id] if given.get(cell_id) == joined else joined  # or all would be held twice
+
+
+def _cases_by_suite(checks: Iterable[CheckResult]) -> dict[str, list[Case]]:
+    parts: dict[tuple[str, str], list[Case]] = {}
+    for check in checks:
+        found: dict[tuple[str, str], list[Case]] = defaultdict(list)
+        for case in check.cases:
+            found[check.name, case.source].append(case)
+        parts.update(found)
     cases: dict[str, list[Case]] = defaultdict(list)
     for name, source in sorted(parts):
-        cases[name] += parts[name, source]
-    return tuple(_cells(cases))
+        cases[name] += parts.pop((name, source))
+    return cases
 
 
 def has_idle_file(cells: Iterable[CellResult]) -> bool:
     """A disabled suite is an everyday thing. A whole file of skips shows nothing, as a cell of them does."""
-    cases = [case for cell in cells for check in cell.checks for case in check.cases]
-    return bool({case.source for case in cases} - {case.source for case in cases if case.outcome.is_verdict})
+    seen = {(case.source, case.outcome) for cell in cells for check in cell.checks for case in check.cases}
+    return bool({source for source, _ in seen} - {source for source, outcome in seen if outcome.is_verdict})
 
 
 def _cells(cases: dict[str, list[Case]]) -> Iterator[CellResult]:
     checks: dict[str, list[CheckResult]] = defaultdict(list)
     for name in sorted(cases):
-        checks[_id_of(name)].append(_check(name, cases[name]))
+        checks[_id_of(name)].append(_check(name, cases.pop(name)))
     for cell_id, group in sorted(checks.items()):
         yield CellResult(
             id=cell_id,
@@ -68,11 +79,10 @@ def _id_of(name: str) -> str:
 
 
 def _check(name: str, cases: list[Case]) -> CheckResult:
-    outcomes = [case.outcome for case in cases]
     return CheckResult(
         name=name,
-        outcome=worst(outcomes),
-        message=tally("case", outcomes),
+        outcome=worst({case.outcome for case in cases}),
+        message=tally("case", (case.outcome for case in cases)),
         seconds=round(sum(case.seconds for case in cases), 3),
         cases=tuple(cases),
     )

@@ -13,6 +13,7 @@ from functools import lru_cache
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
+from jetmatrix.errors import InputError
 from jetmatrix.results.junit import xml_files as junit_xml
 from jetmatrix.results.outcome import Outcome
 from jetmatrix.results.record import Case
@@ -31,6 +32,8 @@ _RESULT_TAGS = {
     "rerunFailure": Outcome.FLAKY,
     "skipped": Outcome.SKIPPED,
 }
+_FAULTS = ("error", "failure")
+_WITHIN_A_CASE = ("testcase", "testsuite")
 _STATUS_WORDS = {
     **dict.fromkeys(("fail", "failed", "failure", "error", "errored", "timeout", "crashed"), Outcome.FAILED),
     "flaky": Outcome.FLAKY,
@@ -65,13 +68,13 @@ class _Node:
     holds_problem: bool = False
 
 
-def read_junit(path: Path) -> tuple[Suite, ...]:
+def read_junit(path: Path, source: str = "") -> tuple[Suite, ...]:
     """Each suite that holds a case, nested ones flattened. There is always at least one.
 
     A case is `passed`, `skipped`, `failed` or `flaky`; `not_run` stands for tests that the file lacks.
+    Giving the cases their `source` here saves a copy of each.
     """
-    root = junit_xml.parse(path)
-    nodes = _suites(root)
+    nodes = _suites(path, source)
     for node in reversed(nodes):  # inner suites first
         node.holds_cases |= bool(node.cases)
         node.holds_problem |= any(_is_problem(case) for case in node.cases)
@@ -92,28 +95,35 @@ def _is_problem(case: Case) -> bool:
     return case.outcome.is_bad or case.outcome.is_lab_fault
 
 
-def _suites(root: Element) -> list[_Node]:
-    """In the order of the file. A loop, since suites may nest deeper than Python recurses."""
+def _suites(path: Path, source: str) -> list[_Node]:
+    """In the order of the file. The tree of a million cases would take five times the memory of the cases."""
+    events = junit_xml.events(path)
+    _, root = next(events)
+    if root.tag not in junit_xml.ROOTS:
+        raise InputError(f"{path} is not JUnit: its root is <{root.tag}>, not <testsuites> or <testsuite>")
     is_ours = root.get("name") == OWN_REPORT
     nodes = [_Node(root, _suite_name(root) or "unnamed")]
-    pending = [(child, nodes[0]) for child in reversed(root)]
-    while pending:
-        element, node = pending.pop()
-        inner = list(element)
-        if element.tag in ("testsuite", "testsuites"):
-            node = _Node(element, _suite_name(element) or node.name, node)
-            nodes.append(node)
-        elif element.tag == "testcase":
-            node.cases.append(_unfinished(element, node) or _case(element, is_ours))
-            inner = [child for child in inner if child.tag in ("testcase", "testsuite")]
-        elif element.tag in ("error", "failure"):
+    # Each element that is open, with its suite, and the number of cases before it. Part of a result has none.
+    path_down: list[tuple[Element, _Node | None, int]] = [(root, nodes[0], 0)]
+    for begins, element in events:
+        if begins:
+            parent, node, _ = path_down[-1]
+            if parent.tag in _FAULTS or (parent.tag == "testcase" and element.tag not in _WITHIN_A_CASE):
+                node = None
+            elif node and element.tag in junit_xml.ROOTS:
+                nodes.append(node := _Node(element, _suite_name(element) or node.name, node))
+            path_down.append((element, node, len(node.cases) if node else 0))
+            continue
+        _, node, place = path_down.pop()
+        if node and element.tag == "testcase":
+            node.cases.insert(place, _unfinished(element, node) or _case(element, is_ours, source))
+            path_down[-1][0].remove(element)
+        elif node and element.tag in _FAULTS:
             details = _bounded("".join(element.itertext()))
             message = _message(element, details)
             node.cases.append(
                 Case(name=WHOLE_SUITE, outcome=Outcome.FAILED, message=message, details=details)
             )
-            inner = []
-        pending.extend((child, node) for child in reversed(inner))
     return nodes
 
 
@@ -143,8 +153,8 @@ def _unfinished(element: Element, node: _Node) -> Case | None:
     return None
 
 
-def _case(element: Element, is_ours: bool) -> Case:
-    results = [child for tag in _RESULT_TAGS for child in element if child.tag == tag]
+def _case(element: Element, is_ours: bool, source: str) -> Case:
+    results = [child for tag in _RESULT_TAGS for child in element if child.tag == tag] if len(element) else []
     outcome, message = _by_attribute(element)
     details = ""
     if results and (not outcome.is_bad or results[0].tag != "skipped"):
@@ -160,6 +170,7 @@ def _case(element: Element, is_ours: bool) -> Case:
         seconds=_seconds(element.get("time", "")),
         message=message,
         details=details,
+        source=source,
     )
 
 
@@ -182,7 +193,7 @@ def _texts(case: Element, results: list[Element]) -> Iterator[str]:
 
 def _message(result: Element, details: str) -> str:
     message = result.get("message", "").strip() or details.partition("\n")[0] or result.get("type", "")
-    return printable(message[:_MESSAGE_LIMIT])
+    return sys.intern(printable(message[:_MESSAGE_LIMIT]))
 
 
 def _bounded(text: str) -> str:

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from html import escape
 from pathlib import Path
 
 from junitparser import Error, Failure, JUnitXml, Properties, Property, Skipped, TestCase, TestSuite
@@ -19,7 +19,6 @@ from jetmatrix.text import printable
 JUNIT = "junit.xml"
 
 _RESULTS = {"error": Error, "failure": Failure, "skipped": Skipped}
-_CASES_AT_ONCE = 1000
 
 
 def write_junit(run: Run, path: Path) -> None:
@@ -40,10 +39,7 @@ def _pieces(run: Run) -> Iterator[bytes]:
     yield b"<?xml version='1.0' encoding='utf-8'?>\n" + _left_open(report)
     for suite, found in suites:
         yield _left_open(suite)
-        while cases := [_case(entry) for entry in islice(found, _CASES_AT_ONCE)]:
-            batch = TestSuite()
-            batch.extend(cases)
-            yield _left_open(batch).partition(b">")[2]
+        yield from map(_case, found)
         yield b"</testsuite>"
     yield b"</testsuites>\n"
 
@@ -107,8 +103,12 @@ def _header(name: str, found: Iterable[Entry], properties: dict[str, str]) -> Te
     return suite
 
 
-def _case(entry: Entry) -> TestCase:
-    case = TestCase(printable(entry.name), printable(entry.classname), _time(entry.seconds))
+def _case(entry: Entry) -> bytes:
+    name, classname, seconds = printable(entry.name), printable(entry.classname), _time(entry.seconds)
+    # Nearly all of a large merge, and several times as fast this way. A line end would need an escape.
+    if not (entry.element or entry.body) and (name + classname).isprintable():
+        return f'<testcase name="{escape(name)}" classname="{escape(classname)}" time="{seconds}" />'.encode()
+    case = TestCase(name, classname, seconds)
     if entry.element:
         result = _RESULTS[entry.element](printable(entry.message), str(entry.type))
         # GitLab shows only the text.
@@ -117,7 +117,7 @@ def _case(entry: Entry) -> TestCase:
         case.append(result)
     elif entry.body:
         case.system_out = printable(entry.body)
-    return case
+    return bytes(case.tostring())
 
 
 def _time(seconds: float) -> float:

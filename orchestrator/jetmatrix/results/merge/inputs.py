@@ -1,6 +1,5 @@
 """Finding the runs and the JUnit files among the paths that a merge is given."""
 
-import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -68,11 +67,11 @@ class _Search:
 
     def finish(self) -> Inputs:
         drawn = (found.folder / JUNIT for found in self._inputs.runs) if self._reports else ()
-        own = {_digest(file) for file in drawn if file.is_file() and not file.is_symlink()}
+        own = {junit_xml.digest(file) for file in drawn if file.is_file() and not file.is_symlink()}
         for path in self._reports:
-            digest = _digest(path)
+            digest = junit_xml.digest(path)
             if digest not in own and digest not in self._inputs.junit:
-                cells = self._inputs.junit[digest] = cells_of(read_junit(path), digest)
+                cells = self._inputs.junit[digest] = cells_of(read_junit(path, digest), digest)
                 if has_idle_file(cells):
                     self._inputs.warnings.append(f"{path} shows no test that ran, so the run is incomplete")
         return self._inputs
@@ -190,7 +189,3 @@ def _newest_results(folders: list[Path]) -> Iterator[FoundRun]:
             run = replace(found.run, cells=tuple(cells[found.folder].values()), portability=transfers)
             run = run if is_current else replace(run, notes=())
             yield FoundRun(found.folder, run, found.is_cut_short and is_current)
-
-
-def _digest(path: Path) -> str:
-    return hashlib.sha256(junit_xml.read_bytes(path)).hexdigest()[:12]

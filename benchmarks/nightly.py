@@ -29,9 +29,8 @@ py-modules = ["own"]
 """
 
 
-def nothing_new(scratch: Path, rounds: int) -> Iterator[Row]:
-    base_image(CELL["python"])
-    folder = project(scratch / "night", CELL)
+def nothing_new(installer: str, scratch: Path, rounds: int) -> Iterator[Row]:
+    folder = project(scratch / "night", _cell(installer))
     _run(folder, "--rebuild")
     images = {stored_cell(folder)["image_digest"]}
 
@@ -41,14 +40,19 @@ def nothing_new(scratch: Path, rounds: int) -> Iterator[Row]:
         return seconds
 
     took = medians(rounds, {"rebuild": rebuild, "warm": partial(_run, folder)})
-    yield at_most(1.5, f"--rebuild, no release, {engine_name()}", took["rebuild"], "a warm run", took["warm"])
+    yield at_most(
+        1.5,
+        f"--rebuild, no release, {installer}, {engine_name()}",
+        took["rebuild"],
+        "a warm run",
+        took["warm"],
+    )
     yield Row("its new images", str(len(images) - 1), "", "", "0", len(images) == 1)
 
 
-def one_release(scratch: Path, rounds: int) -> Iterator[Row]:
+def one_release(installer: str, scratch: Path, rounds: int) -> Iterator[Row]:
     """The release is the real package under a higher number, on a further index."""
-    base_image(CELL["python"])
-    folder, page = project(scratch / "night", CELL), scratch / "index" / _SMALL
+    folder, page = project(scratch / "night", _cell(installer)), scratch / "index" / _SMALL
     page.mkdir(parents=True)
     run(sys.executable, "-m", "pip", "download", "--no-deps", "--dest", scratch, _SMALL)
     numbers, stages = itertools.count(100), set[str]()
@@ -63,13 +67,18 @@ def one_release(scratch: Path, rounds: int) -> Iterator[Row]:
             return built.seconds
 
         took = medians(rounds, {"cold": lambda: build("--no-cache").seconds, "rebuild": rebuild})
-    yield faster(5, f"--rebuild, one small release, {engine_name()}", took["rebuild"], "cold", took["cold"])
+    yield faster(
+        5,
+        f"--rebuild, one small release, {installer}, {engine_name()}",
+        took["rebuild"],
+        "cold",
+        took["cold"],
+    )
     yield Row("its last stage", ", ".join(stages), "", "", "updates", stages == {"updates"})
 
 
-def edits(scratch: Path, rounds: int) -> Iterator[Row]:
-    base_image(CELL["python"])
-    folder = project(scratch / "own", {**CELL, "pip": ["."], "requirements": "requirements.txt"})
+def edits(installer: str, scratch: Path, rounds: int) -> Iterator[Row]:
+    folder = project(scratch / "own", {**_cell(installer), "pip": ["."], "requirements": "requirements.txt"})
     (folder / "pyproject.toml").write_text(_PYPROJECT)
     numbers = itertools.count()
 
@@ -84,9 +93,19 @@ def edits(scratch: Path, rounds: int) -> Iterator[Row]:
     requirement()
     took = medians(rounds, {"source": source, "requirement": requirement, "warm": partial(_run, folder)})
     yield at_most(
-        2, f"run after an edit of the package, {engine_name()}", took["source"], "warm", took["warm"]
+        2,
+        f"run after an edit of the package, {installer}, {engine_name()}",
+        took["source"],
+        "warm",
+        took["warm"],
     )
-    yield at_most(2, "run after an edit of one requirement", took["requirement"], "warm", took["warm"])
+    yield at_most(2, f"the same of one requirement, {installer}", took["requirement"], "warm", took["warm"])
+
+
+def _cell(installer: str) -> dict[str, str]:
+    """On a base that the matrix names, pip installs everything, as it does on a Jetson."""
+    base = base_image(CELL["python"])
+    return {**CELL, "base": base} if installer == "pip" else CELL
 
 
 def _run(folder: Path, *options: str) -> float:

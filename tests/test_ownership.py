@@ -1,8 +1,11 @@
 """jetmatrix replaces or deletes only what it wrote and nobody has edited."""
 
+import os
+from pathlib import Path
+
 import pytest
 
-from jetmatrix.ownership import is_ours
+from jetmatrix.ownership import is_ours, write_ours
 from jetmatrix.results.store import Store
 from tests.report.records import cpu, record
 
@@ -108,3 +111,18 @@ def test_only_our_own_link_to_a_wheel_is_deleted(cli, tmp_path, home, stays):
 def test_the_first_releases_files_are_ours(tmp_path, name, beginning):
     (tmp_path / name).write_text(beginning, "utf-8")
     assert is_ours(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        Path.mkdir,
+        lambda path: path.symlink_to("absent"),
+        lambda path: os.truncate(path.touch() or path, 2**28),
+    ],
+)
+def test_what_cannot_be_read_is_not_taken_for_the_empty_file_that_was_there_first(tmp_path, make):
+    write_ours(path := tmp_path / "table.csv", "a,b\n")
+    path.unlink()
+    make(path)
+    assert not is_ours(path)

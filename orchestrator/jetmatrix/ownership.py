@@ -39,6 +39,8 @@ def is_ours(path: Path) -> bool:
     """Also true where there is no file yet."""
     if not os.path.lexists(path):
         return True
+    if not _is_plain(path):
+        return False
     if checksums := _checksums(path):
         return _checksum(_lines(path)) in checksums
     return bool(_UNSEALED.match(b"".join(_lines(path)).strip()))
@@ -107,9 +109,13 @@ def _in_lines(pieces: Iterable[str]) -> Iterator[bytes]:
 def _lines(path: Path) -> Iterator[bytes]:
     """None of a file that cannot be read. Git may have changed the line ends, which is no edit."""
     with suppress(OSError):
-        if path.is_file() and path.stat().st_size < _LARGEST:
+        if _is_plain(path):
             with path.open("rb") as stream:
                 yield from (line.replace(b"\r\n", b"\n") for line in stream)
+
+
+def _is_plain(path: Path) -> bool:
+    return os.path.isfile(path) and os.access(path, os.R_OK) and os.path.getsize(path) < _LARGEST
 
 
 def _checksums(path: Path) -> list[str]:

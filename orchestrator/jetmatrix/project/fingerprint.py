@@ -58,9 +58,17 @@ def parts_of_dockerfile(dockerfile: Dockerfile, matrix: Matrix) -> dict[str, str
     return {FILE + name: digest for name, digest in _Files(matrix).of_dockerfile(dockerfile)}
 
 
-def reference_digest(cell: Cell) -> str:
-    """Of all in the matrix that decides which outputs this cell gives for a model."""
-    return _digest([_stack_digest(cell), cell.settings.env, cell.requires_gpu])
+def parts_of_reference(cell: Cell, matrix: Matrix) -> dict[str, str]:
+    return _as_reference(cell, _Files(matrix))
+
+
+def _as_reference(cell: Cell, files: "_Files") -> dict[str, str]:
+    """All that decides which outputs this cell gives for a model."""
+    title = f"the reference {cell.id}"
+    return {
+        title: _digest([_stack_digest(cell), cell.settings.env, cell.requires_gpu]),
+        **{f"{name} of {title}": digest for name, digest in files.of_stack(cell.stack) if digest},
+    }
 
 
 def _stack_digest(cell: Cell) -> str:
@@ -83,9 +91,7 @@ def _fingerprint(cell: Cell, matrix: Matrix, files: "_Files") -> Fingerprint:
         **{FILE + name: digest for name, digest in files.of(cell) if digest},
     }
     for reference in cell.references:
-        title = f"the reference {reference.id}"
-        parts[title] = reference_digest(reference)
-        parts |= {f"{name} of {title}": digest for name, digest in files.of_stack(reference.stack) if digest}
+        parts |= _as_reference(reference, files)
     return Fingerprint(parts, cell.axes, cell.resolved, tuple(check.name for check in settings.checks))
 
 

@@ -19,7 +19,7 @@ class Trials:
         self._assignment, self._context, self._folder = assignment, context, folder
         self._label = context.label(assignment)
         self._numbers = itertools.count(1)
-        self._references = References([assignment.cell], None, context, store).of(assignment.cell)
+        self._references = References([assignment.cell], (), context, store).of(assignment.cell)
 
     def run(self, cell: Cell) -> tuple[int, CellResult]:
         """The round's number, and its result."""

@@ -3,8 +3,11 @@
 import hashlib
 import shutil
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+
+import msgspec
 
 from jetmatrix.backends.base import Backend
 from jetmatrix.config.model import Check
@@ -12,10 +15,10 @@ from jetmatrix.errors import InputError, nearest
 from jetmatrix.lab.assign import Assignment
 from jetmatrix.plan.cell import Cell
 from jetmatrix.probe.supervisor.procedures import LACKS_FRAMEWORK
-from jetmatrix.project.fingerprint import reference_digest
+from jetmatrix.results.definitions import unequal_parts
 from jetmatrix.results.outcome import Outcome
 from jetmatrix.results.record import CheckResult
-from jetmatrix.results.store import REFERENCES, Store
+from jetmatrix.results.store import REFERENCES, UNDECODABLE, Store
 from jetmatrix.runner.cell import CellRun
 from jetmatrix.runner.context import RunContext
 from jetmatrix.runner.job import Task, task_for
@@ -38,13 +41,14 @@ class References:
     def __init__(
         self,
         wanting: Sequence[Cell],
-        runnable: Sequence[Assignment] | None,
+        runnable: Sequence[Assignment],
         context: RunContext,
         store: Store,
+        definitions: Mapping[str, Mapping[str, str]] = {},
     ):
-        """`runnable` is None where the run of `context` is over."""
-        self._context, self._store, self._is_over = context, store, runnable is None
-        self._runnable = {assignment.cell.id: assignment for assignment in reversed(runnable or ())}
+        """`definitions` are the references' own. A fix and an export go by their run, and give none."""
+        self._context, self._store, self._definitions = context, store, definitions
+        self._runnable = {assignment.cell.id: assignment for assignment in reversed(runnable)}
         self._made: set[Path] = set()
         self._failures: dict[tuple[Check, Backend], CheckResult] = {}
         self._never_started: dict[str, str] = {}  # why, by reference, so that no other model builds it again
@@ -76,7 +80,7 @@ class References:
         kept = self._context.output / REFERENCES / name
         if kept in self._made:  # for the same model in another format
             return kept
-        maker = reference_digest(next((it for it in cell.references if it.id == check.reference), cell))
+        today = self._definitions.get(check.reference or "", {})
         stored = sorted(self._store.runs.glob(f"*/{REFERENCES}/{name}"), reverse=True)
         if assignment := self._runnable.get(check.reference or ""):
             untimed = {
@@ -97,9 +101,9 @@ class References:
                 if not result.checks[0].attempts:
                     self._never_started[assignment.cell.id] = excuse
                 return excuse
-        elif kept.is_file() and self._is_over:  # a fix or an export is held to what its run was held to
+        elif kept.is_file() and not today:
             source = kept
-        elif current := next((path for path in stored if _maker_of(path) in (maker, "")), None):
+        elif current := _newest_of(today, stored):
             source = current
         else:
             lack = "since it was edited" if stored else "for this model"
@@ -107,26 +111,34 @@ class References:
                 f"the reference cell {check.reference} does not run here, and no stored run has its outputs "
                 f"{lack}: run it on its own host, and bring that run here with `jetmatrix merge`"
             )
-        if source != kept:
-            try:
-                kept.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(source, kept)
-                if assignment:
-                    with zipfile.ZipFile(kept, "a") as archive:
-                        archive.comment = maker.encode()
-            except OSError as error:
-                return f"the outputs of the reference cell {check.reference} cannot be kept: {error}"
+        try:
+            _keep(source, kept, today)
+        except (OSError, zipfile.BadZipFile) as error:
+            return f"the outputs of the reference cell {check.reference} cannot be kept: {error}"
         self._made.add(kept)
         return kept
 
 
-def _maker_of(outputs: Path) -> str:
-    """The definition of the cell that gave them, as the archive's comment. Older archives have none."""
-    try:
-        with zipfile.ZipFile(outputs) as archive:
-            return archive.comment.decode(errors="replace")
-    except (OSError, zipfile.BadZipFile):
-        return "unreadable"
+def _newest_of(today: Mapping[str, str], stored: Sequence[Path]) -> Path | None:
+    """Outputs that name no definition count only until there are some that do."""
+    known = {path: then for path in stored if (then := _definition_of(path))}
+    return next((it for it in known or stored if not unequal_parts(known.get(it, {}), today)), None)
+
+
+def _keep(source: Path, kept: Path, today: Mapping[str, str]) -> None:
+    """The definition travels as the archive's comment."""
+    if source != kept:
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, kept)
+    if today and not _definition_of(kept):
+        with zipfile.ZipFile(kept, "a") as archive:
+            archive.comment = msgspec.json.encode(today)
+
+
+def _definition_of(outputs: Path) -> dict[str, str]:
+    with suppress(OSError, zipfile.BadZipFile, *UNDECODABLE), zipfile.ZipFile(outputs) as archive:
+        return msgspec.json.decode(archive.comment, type=dict[str, str])
+    return {}
 
 
 def _digest(task: Task) -> str:

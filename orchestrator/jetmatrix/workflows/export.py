@@ -64,7 +64,7 @@ def verify(request: ExportRequest, passed: Pass, hosts: Sequence[str], store: St
             raise LabError(f"{then.id} cannot be verified here: {roster.unassigned[0].reason}")
         cell = assignment.cell
         context = session.context(passed.stored.folder.absolute(), session.require_files([cell]))
-        references = References([cell], None, context, store).of(cell)
+        references = References([cell], (), context, store).of(cell)
         return CellRun(assignment, context, f"exports/{now():%Y%m%d-%H%M%S}").run(references)
 
 

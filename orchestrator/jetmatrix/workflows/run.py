@@ -18,7 +18,7 @@ from jetmatrix.lab.schedule import default_jobs, for_each, recent_seconds
 from jetmatrix.plan.cell import Cell
 from jetmatrix.plan.pools import in_pool
 from jetmatrix.plan.shards import Shard, shard_of
-from jetmatrix.project.fingerprint import Fingerprint, fingerprints
+from jetmatrix.project.fingerprint import Fingerprint, fingerprints, parts_of_reference
 from jetmatrix.report.publish import require_own_files
 from jetmatrix.results.gate import Baseline
 from jetmatrix.results.history import History, load_history
@@ -174,9 +174,9 @@ class _Execution:
         reached_the_end = was_interrupted = False
         try:
             history = load_history(store)
-            references = References(
-                [it.cell for it in roster.assignments], runnable_references, context, store
-            )
+            definitions = {it.id: parts_of_reference(it, self._matrix) for it in self._selection.references}
+            wanting = [it.cell for it in roster.assignments]
+            references = References(wanting, runnable_references, context, store, definitions)
             for_each(roster.assignments, run_and_record, jobs, context.stop, recent_seconds(history))
             if self._request.portability:
                 taken, every = [*roster.settled, *roster.assignments], list(self._selection.defined.values())

@@ -9,6 +9,9 @@ folder=$1
 shift
 immutable='(max-age=[0-9]+|public), *immutable|immutable, *(max-age|public)'
 
+# An older pip would hold each download in memory three times over, which a Nano cannot spare.
+python3 -B -c 'import pip; assert [int(it) for it in pip.__version__.split(".")[:2]] >= [23, 3]' 2> /dev/null ||
+    exec "$@"
 own=$(mkdir -p "$folder/kept" 2> /dev/null && mktemp -d "$folder/own.XXXXXX") || exec "$@"
 find "$folder" -type f -mtime +30 -delete 2> /dev/null
 cp -al "$folder/kept/." "$own" 2> /dev/null
@@ -21,12 +24,11 @@ status=$?
 # With `Vary: Authorization`, it stores the login too.
 [ $status != 0 ] || (
     cd "$own" || exit
-    find http http-v2 -type f -newer began ! -name '*.*' | while read -r entry; do
+    find http-v2 -type f -newer began ! -name '*.*' | while read -r entry; do
         grep -aqiE "$immutable" "$entry" || continue
         ! grep -aqi authorization "$entry" || continue
         mkdir -p "../kept/${entry%/*}"
-        [ ! -e "$entry.body" ] || ln -f "$entry.body" "../kept/$entry.body" || continue
-        ln -f "$entry" "../kept/$entry"
+        ln -f "$entry.body" "../kept/$entry.body" && ln -f "$entry" "../kept/$entry"
     done
 ) 2> /dev/null
 rm -rf "$own"

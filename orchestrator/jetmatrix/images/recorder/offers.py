@@ -53,6 +53,7 @@ class Web:
     """Asks for each page once. Its errors are OSError, as those of `requests` are."""
 
     def __init__(self, session: Any, verify: Any, trusted: List[str], urls: List[str]) -> None:
+        self.saw_immutable = False  # said of a file, which is asked for only where no index gives its hash
         self._session, self._verify, self._trusted = session, verify, trusted
         # As for pip, the login of an index also holds for the other addresses of its host.
         self._logins = {
@@ -108,7 +109,7 @@ class Web:
         if host in self._silent:
             raise OSError("no answer")
         try:
-            return self._session.request(
+            answer = self._session.request(
                 method,
                 url,
                 auth=None if parts.username else self._logins.get(host),
@@ -120,6 +121,9 @@ class Web:
         except OSError:
             self._silent.add(host)  # or each of forty pages would wait for it
             raise
+        if accept != _ACCEPT and "immutable" in answer.headers.get("Cache-Control", "").lower():
+            self.saw_immutable = True
+        return answer
 
     def _listed(self, page: str, source: str) -> Iterator[File]:
         if _FILE.match(_name_in(page)):  # a link may be the file itself

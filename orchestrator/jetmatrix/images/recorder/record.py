@@ -10,6 +10,7 @@ import glob
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -115,7 +116,7 @@ class Tracer:
         session = requests.Session()
         session.mount("https://", requests.adapters.HTTPAdapter(max_retries=2))
         urls = [url for _, url in self._sources]
-        self._web = offers.Web(session, os.environ.get("PIP_CERT", True), settings["--trusted-host"], urls)
+        self.web = offers.Web(session, os.environ.get("PIP_CERT", True), settings["--trusted-host"], urls)
 
     def public(self, url: str) -> str:
         return str(self._given["public"].get(url) or re.sub(r"(https?://)[^/]*@", r"\1", url))
@@ -134,19 +135,19 @@ class Tracer:
         local = installed["version"].partition("+")[2]  # the page of an add-on's builds is named after it
         sources = [[option, url.replace("/LOCAL/", "/" + local + "/")] for option, url in self._sources]
         sources = [it for it in sources if local or it in self._sources]
-        found = self._offers.Offers(self._web, sources, self.tags, name, installed["version"])
+        found = self._offers.Offers(self.web, sources, self.tags, name, installed["version"])
         tags = re.findall(r"^Tag: (\S+-\S+-\S+)", read(entry["path"], "WHEEL"), re.MULTILINE)
         files = found.origins({tag for it in tags for tag in self._offers.tags_in(it)})
         if not files:
             raise FileNotFoundError
-        installed["sha256"] = sorted({file.sha256 or self._web.sha256(file.url) for file in files})
+        installed["sha256"] = sorted({file.sha256 or self.web.sha256(file.url) for file in files})
         if not self._offers.is_web(files[0].url):
             installed["url"] = "file:" + files[0].name
         elif files[0].source.rstrip("/") != self._offers.PYPI:
             installed["index"] = self.public(files[0].source)
         on_web = [it for it in sources if self._offers.is_web(it[1])]
         entry["sources"] = [[option, self.public(url)] for option, url in on_web]
-        found = self._offers.Offers(self._web, on_web, self.tags, name, installed["version"])
+        found = self._offers.Offers(self.web, on_web, self.tags, name, installed["version"])
         entry["newer"], entry["stamp"] = found.newer(self._began), found.stamp()
 
     def _from_url(self, name: str, entry: Dict[str, Any]) -> None:
@@ -174,8 +175,8 @@ class Tracer:
             within = "#subdirectory=" + pips["subdirectory"] if "subdirectory" in pips else ""
             installed["url"] = "git+{}@{}{}".format(self.public(pips["url"]), commit, within)
         elif self._offers.is_web(url):
-            installed["sha256"] = [sha256 or self._web.sha256(url)]
-        entry["stamp"] = self._web.stamp(url)
+            installed["sha256"] = [sha256 or self.web.sha256(url)]
+        entry["stamp"] = self.web.stamp(url)
 
 
 def main(began: float, given: Dict[str, Any]) -> None:
@@ -199,6 +200,9 @@ def main(began: float, given: Dict[str, Any]) -> None:
             with ThreadPoolExecutor(WORKERS) as pool:
                 list(pool.map(tracer.trace, new, new.values()))
             record.update(environment=tracer.environment, tags=" ".join(sorted(tracer.tags)))
+            if tracer.web.saw_immutable and "JETMATRIX_DOWNLOADS" in os.environ:
+                # With no hash to check, pip would not notice if the server broke its word.
+                shutil.rmtree(os.path.join(os.environ["JETMATRIX_DOWNLOADS"], "kept"), ignore_errors=True)
     with open(RECORD, "w", encoding="utf-8") as stream:
         json.dump(record, stream, sort_keys=True)
     for compiler in compilers:

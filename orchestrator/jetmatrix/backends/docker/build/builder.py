@@ -37,6 +37,7 @@ from jetmatrix.text import duration
 
 __all__ = ["BaseUnavailable", "Builder"]
 
+_OTHER_BYTES = "DO NOT MATCH THE HASHES"  # as pip says it
 _COMPILE_NO_CUDA = (
     "site",
     "system",
@@ -256,14 +257,19 @@ class Builder:
         return image
 
     def _replace(self, step: Step, job: _Job) -> str:
-        # A server that has changed a file may have called it immutable all the same.
-        is_stale = self._rebuild == Rebuild.ALL or (bool(self._rebuild) and self._releases.saw_other_files)
-        step = replace(step, keeps_downloads=not is_stale)
+        failures: list[BuildError] = []
         variables = {**step.variables, **for_recorder(job.stack, step.stage.name, self._pip)}
 
         def build(log: Output, *, with_pip_log: bool) -> str:
             given = asking_for_pip_log(variables) if with_pip_log else variables
-            return self._run(replace(step, variables=given, client=self.buildkit), replace(job, log=log))
+            # A server that has changed a file may have called it immutable all the same.
+            is_stale = self._rebuild == Rebuild.ALL or any(_OTHER_BYTES in it.output for it in failures)
+            attempt = replace(step, variables=given, client=self.buildkit, keeps_downloads=not is_stale)
+            try:
+                return self._run(attempt, replace(job, log=log))
+            except BuildError as error:
+                failures.append(error)
+                raise
 
         retire(self._engine, step.tag)
         self.has_spare_cache |= bool(self._rebuild and self.buildkit)

@@ -53,7 +53,6 @@ class Releases:
 
     def __init__(self, pip: PipSettings) -> None:
         warnings.simplefilter("ignore", InsecureRequestWarning)  # of a host that pip was told to trust
-        self.saw_other_files = False  # of a version that is installed
         self._pip = pip
         self._webs: dict[tuple[str, ...], Web] = {}
         self._bundle = tempfile.NamedTemporaryFile(buffering=0)  # noqa: SIM115
@@ -72,16 +71,14 @@ class Releases:
         tags = set(resolution.record.tags.split())
 
         def has_changed(name: str, entry: Entry) -> bool:
-            if entry.stamp is None:
-                return True
-            if entry.url:
-                return self._differs(web.stamp(whole.get(entry.url, entry.url)), entry)
+            if entry.stamp is None or entry.url:
+                return entry.stamp is None or web.stamp(whole.get(entry.url, entry.url)) != entry.stamp
             if not entry.sources:  # it came from a file, which the stage's digest covers
                 return False
             places = [[option, whole.get(url, url)] for option, url in entry.sources]
             now = Offers(web, places, tags, name, entry.installed.version)
             then = resolution.candidates(name, entry.newer)
-            return self._differs(now.stamp(), entry) or resolution.candidates(name, now.newer()) != then
+            return now.stamp() != entry.stamp or resolution.candidates(name, now.newer()) != then
 
         pool = ThreadPoolExecutor(_WORKERS)
         entries = ((name, it) for name, it in resolution.entries.items() if not _is_tool(name, it))
@@ -95,11 +92,6 @@ class Releases:
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
         return {name for name, it in asked.items() if isinstance(it.exception(), OSError) or it.result()}
-
-    def _differs(self, stamp: str, entry: Entry) -> bool:
-        if stamp != entry.stamp:
-            self.saw_other_files = True
-        return stamp != entry.stamp
 
     def _web(self, urls: list[str], trusted: list[str]) -> Web:
         session = requests.Session()

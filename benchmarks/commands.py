@@ -32,7 +32,8 @@ def planning(scratch: Path, rounds: int) -> Iterator[Row]:
 def memory(scratch: Path, rounds: int) -> Iterator[Row]:
     """The check fails, so that its output is diagnosed and reported as well as stored."""
     for name, (size, repeat) in _FLOODS.items():
-        check = {"name": "flood", "command": f"yes 'W tensorflow: error in a step' | head -c {size}; exit 1"}
+        flood = f"(yes 'W tensorflow: error in a step' || true) | head -c {size}"
+        check = {"name": "flood", "command": f"{flood}; exit 1"}
         block = {"name": "flood", "image": base_image("3.11"), "repeat": repeat}
         folder = project(scratch / str(size), block, checks=[check])
         peak = max(run(JETMATRIX, "run", folder=folder, status=1).megabytes for _ in range(rounds))

@@ -1,7 +1,5 @@
 """One matrix with the real TensorFlow, PyTorch and ONNX Runtime."""
 
-import os
-
 import pytest
 
 from jetmatrix.frameworks import FRAMEWORKS
@@ -21,13 +19,11 @@ defaults: {{timeout: 30m, build_timeout: 2h}}
 
 @pytest.mark.slow
 @pytest.mark.parametrize("backend", ["docker", "tox"])
-def test_one_matrix_runs_all_three(backend, cli, tmp_path, monkeypatch, request):
+def test_one_matrix_runs_all_three(backend, cli, tmp_path, request):
     if backend == "docker":
         local_base(request.getfixturevalue("engine"))
-    with monkeypatch.context() as patch:  # PyPI's build would bring gigabytes of CUDA
-        page = FRAMEWORKS["pytorch"].own_builds.format(local="cpu")
-        patch.setenv("PIP_FIND_LINKS", f"{os.environ.get('PIP_FIND_LINKS', '')} {page}")
-        torch = downloaded_wheel("torch==2.13.0+cpu")
+    page = FRAMEWORKS["pytorch"].own_builds.format(local="cpu")  # PyPI's build would bring gigabytes of CUDA
+    torch = downloaded_wheel("torch==2.13.0+cpu", options=["--find-links", page])
     write_matrix(tmp_path, MATRIX.format(torch=torch))
 
     result = cli("run", "--backend", backend)

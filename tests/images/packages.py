@@ -1,11 +1,14 @@
 """Tiny wheels, and real ones that are downloaded once."""
 
+import os
 import subprocess
 import zipfile
 
 from filelock import FileLock
 
 from tests.support.pythons import CACHE, python
+
+_ENVIRONMENT = dict(os.environ)  # before a test points pip at an index of its own
 
 
 def make_wheel(folder, name, version, *requires, module=None, filename=None):
@@ -31,14 +34,15 @@ def make_wheel(folder, name, version, *requires, module=None, filename=None):
     return path
 
 
-def downloaded_wheel(requirement, version="3.11"):
+def downloaded_wheel(requirement, version="3.11", options=()):
     """The real wheel of `requirement`, for that Python."""
     folder = CACHE / "wheels" / f"{requirement}-{version}"
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):
         if not (folder / "done").exists():
             only_this = ["--no-deps", "--only-binary", ":all:", "--python-version", version, requirement]
-            subprocess.run([python("3.11"), "-m", "pip", "download", "-qd", folder, *only_this], check=True)
+            download = [python("3.11"), "-m", "pip", "download", "-qd", folder, *options, *only_this]
+            subprocess.run(download, env=_ENVIRONMENT, check=True)
             (folder / "done").touch()
     (wheel,) = folder.glob("*.whl")
     return wheel

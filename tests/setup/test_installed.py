@@ -88,7 +88,7 @@ def test_make_matrix_in_a_fresh_clone(backend, clone, request):
         local_base(request.getfixturevalue("engine"))
     run(program("make"), "matrix", cwd=clone, **variables)
 
-    assert verdicts(clone) == [(backend, "passed")] * 3
+    assert verdicts(clone) == [(backend, "passed")] * 4
     assert run("git", "status", "--porcelain", cwd=clone) == ""
     assert {path.lstat().st_uid for path in clone.rglob("*")} == {os.getuid()}
 

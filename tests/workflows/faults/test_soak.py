@@ -21,7 +21,7 @@ FAULTS = {
     "segfault": ("python3 -c 'import ctypes; ctypes.string_at(0)'", {}, "crashed"),
     "hang": ("trap '' TERM; sleep 600", {"timeout": 1}, "timeout"),
     "memory": ("exec tail /dev/zero", {"docker": {"memory": "64m"}}, "oom"),
-    "flood": ("yes | head -c 50M; exit 1", {}, "failed"),
+    "flood": ("(yes || true) | head -c 50M; exit 1", {}, "failed"),
     "binary": ("head -c 100K /dev/urandom", {}, "passed"),
     "children": ("sleep 600 & setsid sleep 600 &", {}, "passed"),
     "artifacts": ("cd $JETMATRIX_ARTIFACTS; ln -s /etc link; head -c 1M /dev/zero > file", {}, "passed"),

@@ -16,7 +16,7 @@ import pytest
 
 from jetmatrix.plan.cell import Wheel
 from tests.images.packages import downloaded_wheel
-from tests.images.workshop import Log, assert_passes_det, build, planned
+from tests.images.workshop import Log, assert_passes_det, build, planned, tensorflow
 from tests.support.images import local_base
 from tests.support.needs import program, unavailable
 from tests.support.pythons import python
@@ -34,16 +34,16 @@ NO_H5PY_WHEEL = ("ENV PIP_NO_BINARY=h5py CFLAGS='-O0 -g0'", "RUN rm -rf /opt/pyt
 
 
 @pytest.mark.parametrize(
-    ("block", "tensorflow", "quirks"),
+    ("block", "release", "quirks"),
     [
         pytest.param({"jetpack": "4.6.1", "tensorflow": "2.7"}, "2.6.2", NO_H5PY_WHEEL, id="jetpack4"),
         pytest.param({"jetpack": "5.1.2", "tensorflow": "2.12"}, "2.12.0", (), id="jetpack5"),
         pytest.param({"jetpack": "6.1", "tensorflow": "2.16"}, "2.16.1", (), id="jetpack6"),
     ],
 )
-def test_a_jetson_template_makes_an_image_that_computes(workshop, cli, tmp_path, block, tensorflow, quirks):
+def test_a_jetson_template_makes_an_image_that_computes(workshop, cli, tmp_path, block, release, quirks):
     (cell,) = planned(tmp_path, {**block, "packages": {"six": "1.14.0"}})
-    wheel = downloaded_wheel(f"tensorflow-cpu=={tensorflow}", cell.stack.python)
+    wheel = downloaded_wheel(f"tensorflow-cpu=={release}", cell.stack.python)
     stack = replace(
         cell.stack,
         base=workshop.derive(local_base(workshop.engine, cell.stack.python), *quirks),
@@ -59,7 +59,7 @@ def test_a_jetson_template_makes_an_image_that_computes(workshop, cli, tmp_path,
     image = build(workshop.builder(), stack, log).name
 
     observed = assert_passes_det(cli, tmp_path, image)["observed"]
-    assert observed["tensorflow"] == tensorflow
+    assert observed["tensorflow"] == release
     assert observed["python"].startswith(f"{stack.python}.")
     frozen = workshop.output(image, "python3 -m pip list --format=freeze").split()
     assert "six==1.14.0" in frozen

@@ -17,15 +17,9 @@ from benchmarks.warm import CELL
 from jetmatrix.backends.pip_settings import host_pip_settings
 
 _SMALL = "termcolor"  # TensorFlow requires it
-_PYPROJECT = """\
-[build-system]
-requires = ["setuptools"]
-build-backend = "setuptools.build_meta"
-[project]
-name = "own"
-version = "1"
-[tool.setuptools]
-py-modules = ["own"]
+_SETUP = """\
+from setuptools import setup
+setup(name="own", version="1", py_modules=["own"], install_requires=["pillow"])
 """
 
 
@@ -79,7 +73,7 @@ def one_release(installer: str, scratch: Path, rounds: int) -> Iterator[Row]:
 
 def edits(installer: str, scratch: Path, rounds: int) -> Iterator[Row]:
     folder = project(scratch / "own", {**_cell(installer), "pip": ["."], "requirements": "requirements.txt"})
-    (folder / "pyproject.toml").write_text(_PYPROJECT)
+    (folder / "setup.py").write_text(_SETUP)
     numbers = itertools.count()
 
     def edit(name: str, text: str) -> float:

@@ -1,13 +1,11 @@
 """What a project declares about itself. Its files are read, and none of them is run."""
 
-import ast
-import configparser
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from jetmatrix.project.pyproject import dependencies, read_pyproject, strings, table
+from jetmatrix.project.setup_files import Arguments, setup_calls, setup_cfg
 
 
 @dataclass
@@ -23,10 +21,11 @@ class Declared:
 def declared_in(folder: Path) -> Declared:
     found = Declared()
     _read_pyproject(folder, found)
-    if (folder / "setup.py").is_file():
-        _read_setup_py(folder, found)
+    for arguments in setup_calls(folder):  # a setup.py with none is any script that sets something up
+        found.file, found.lists_dependencies_only = found.file or "setup.py", False
+        _add(arguments, found)
     if found.file:
-        _read_setup_cfg(folder, found)
+        _add(setup_cfg(folder), found)
     return found
 
 
@@ -56,29 +55,7 @@ def _from_poetry(constraint: object) -> str:
     return text if text.startswith(("<", ">", "=", "!", "~=")) else ""
 
 
-def _read_setup_py(folder: Path, found: Declared) -> None:
-    """Only values that are written out in the call count."""
-    try:
-        nodes = list(ast.walk(ast.parse((folder / "setup.py").read_bytes())))
-    except (OSError, SyntaxError, ValueError):
-        return
-    calls = [it for it in nodes if isinstance(it, ast.Call) and ast.unparse(it.func).endswith("setup")]
-    if calls:  # a setup.py may also be any script that sets something up
-        found.file, found.lists_dependencies_only = found.file or "setup.py", False
-    for keyword in (keyword for call in calls for keyword in call.keywords):
-        if keyword.arg == "extras_require" and isinstance(keyword.value, ast.Dict):
-            found.extras |= {str(it.value): [] for it in keyword.value.keys if isinstance(it, ast.Constant)}
-        with suppress(ValueError, TypeError):
-            if keyword.arg == "install_requires":
-                found.requirements += strings(list(ast.literal_eval(keyword.value)))
-            elif keyword.arg == "python_requires":
-                found.python = str(ast.literal_eval(keyword.value))
-
-
-def _read_setup_cfg(folder: Path, found: Declared) -> None:
-    settings = configparser.ConfigParser(interpolation=None)
-    with suppress(configparser.Error, ValueError):
-        settings.read(folder / "setup.cfg", "utf-8-sig")
-        found.requirements += settings.get("options", "install_requires", fallback="").splitlines()
-        found.python = settings.get("options", "python_requires", fallback=found.python)
-        found.extras |= {name: it.splitlines() for name, it in settings.items("options.extras_require")}
+def _add(arguments: Arguments, found: Declared) -> None:
+    found.requirements += strings(arguments.get("install_requires"))
+    found.extras |= {name: strings(listed) for name, listed in table(arguments, "extras_require").items()}
+    found.python = str(arguments.get("python_requires") or found.python)

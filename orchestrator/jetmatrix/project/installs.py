@@ -3,12 +3,13 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from packaging.markers import Marker
-from packaging.requirements import Requirement
+from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from jetmatrix.credentials import public_url
@@ -16,9 +17,9 @@ from jetmatrix.errors import InputError
 from jetmatrix.frameworks import FRAMEWORKS, owner_of
 from jetmatrix.plan.cell import Project, Stack
 from jetmatrix.project.files import files_of_package, path_in_cell, source_of
-from jetmatrix.project.pyproject import dependencies, read_pyproject, table
 from jetmatrix.project.requirements import Line, Requirements
 from jetmatrix.project.scrubbing import private_needs
+from jetmatrix.project.setup_files import certain_needs
 
 ARCHIVES = (".whl", ".tar.gz", ".zip")
 _WHERE_TO_LOOK = ("--index-url", "--extra-index-url", "--find-links", "--trusted-host")
@@ -133,10 +134,13 @@ def _foreseen(packages: tuple[Line, ...], folder: Path) -> Iterator[Line]:
     if len({source_of(line.path, folder) for line in packages}) != 1 or any(it.marker for it in packages):
         return
     source = source_of(packages[0].path, folder)
-    document, found = read_pyproject(source), Requirements(source)
-    for text in dependencies(document, [extra for line in packages for extra in line.extras]):
-        found.add(text, os.path.relpath(source / "pyproject.toml", folder))
-    own = canonicalize_name(str(table(document, "project").get("name")))
+    name, needs = certain_needs(source, [extra for line in packages for extra in line.extras])
+    found = Requirements(source)
+    for file, text in needs:
+        with suppress(InvalidRequirement):  # such as setup.cfg's `file:`, which pip would take for a URL
+            Requirement(text)
+            found.add(text, os.path.relpath(source / file, folder))
+    own = canonicalize_name(str(name))
     yield from (line for line in found.lines if line.name != own and not line.path)
 
 

@@ -49,15 +49,20 @@ def one_release(installer: str, scratch: Path, rounds: int) -> Iterator[Row]:
     folder, page = project(scratch / "night", _cell(installer)), scratch / "index" / _SMALL
     page.mkdir(parents=True)
     run(sys.executable, "-m", "pip", "download", "--no-deps", "--dest", scratch, _SMALL)
-    numbers, stages = itertools.count(100), set[str]()
+    numbers, reinstalls = itertools.count(100), list[bool]()
     with _serving(page.parent) as url:
         variables = {"PIP_EXTRA_INDEX_URL": " ".join([*host_pip_settings().extra_indexes, url])}
         build = partial(run, JETMATRIX, "build", "--backend=docker", folder=folder, variables=variables)
 
         def rebuild() -> float:
-            _publish(next(scratch.glob("*.whl")), str(next(numbers)), page)
+            _publish(next(scratch.glob("*.whl")), version := str(next(numbers)), page)
+            before = _framework_layers()
             built = build("--rebuild")
-            stages.update(re.findall(r"jetmatrix:([a-z]+)-", built.output))
+            reinstalls.append(bool(_framework_layers() - before))
+            image = re.findall(r"jetmatrix:[a-z]+-\w+", built.output)[-1]
+            # A rebuild that missed the release would look fast.
+            holds = f"import importlib.metadata as it; assert it.version({_SMALL!r}) == {version!r}"
+            run("docker", "run", "--rm", "--network=none", image, "python3", "-c", holds)
             return built.seconds
 
         took = medians(rounds, {"cold": lambda: build("--no-cache").seconds, "rebuild": rebuild})
@@ -68,7 +73,11 @@ def one_release(installer: str, scratch: Path, rounds: int) -> Iterator[Row]:
         "cold",
         took["cold"],
     )
-    yield Row("its last stage", ", ".join(stages), "", "", "updates", stages == {"updates"})
+    yield Row("its installs of TensorFlow", str(sum(reinstalls)), "", "", "0", not any(reinstalls))
+
+
+def _framework_layers() -> set[str]:
+    return set(run("docker", "images", "--quiet", "jetmatrix:tensorflow-*").output.split())
 
 
 def edits(installer: str, scratch: Path, rounds: int) -> Iterator[Row]:

@@ -68,6 +68,9 @@ def test_a_jetson_cell_is_told_when_its_packages_would_take_pytorch_from_pypi(pl
     with pytest.raises(InputError, match=r"requirements.txt:2: pip cannot give a Jetson.*`pytorch: latest`"):
         render(cell("{jetpack: 6.1, requirements: [requirements.txt]}").stack)
     assert render(cell("{jetpack: 6.1, pytorch: 2.5, requirements: [requirements.txt]}").stack)
+    (tmp_path / "setup.py").write_text("setup(install_requires=['torch'])")
+    with pytest.raises(InputError, match=r"setup.py: pip cannot give a Jetson.*`pytorch: latest`"):
+        render(cell("{jetpack: 6.1, pip: [.]}").stack)
 
     assert "Add `torchvision: latest`" in plan("{jetpack: 6.1, pip: [ultralytics>=8]}").warnings[0]
     assert plan("{jetpack: 6.1, torchvision: latest, pip: [ultralytics>=8]}").warnings == ()

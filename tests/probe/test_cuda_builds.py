@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import textwrap
+from unittest.mock import ANY
 
 import pytest
 
@@ -99,7 +100,7 @@ def test_every_check_has_gpu_kernels_and_fits_a_nanos_pool(tmp_path, cell):
     )
     assert {a["outcome"] for name, a in run.items() if name != "train_step"} == {"passed"}
     assert 36 * MIB < reserved(run["memory"]) < 38 * MIB
-    assert run["memory"]["metrics"]["copied_mb"] == 18
+    assert run["memory"]["metrics"] == {"copied_mb": 18, "peak_memory_mb": ANY}
 
 
 def test_a_gpu_that_computes_nothing_fails_every_check(tmp_path, cell):

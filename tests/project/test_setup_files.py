@@ -10,6 +10,7 @@ import pytest
 from packaging.requirements import Requirement
 
 from jetmatrix.images.render import render
+from jetmatrix.project.declared import declared_in
 from tests.images.packages import downloaded_wheel
 from tests.project.test_installs import _own_cache, cell_in, write  # noqa: F401 - an autouse fixture
 
@@ -28,6 +29,7 @@ CASES = {
     "partly computed": ({"setup.py": "setup(install_requires=['a', 'b' if 0 else 'c'])"}, ["a"]),
     "two calls": ({"setup.py": "if 0: setup(install_requires=['a'])\nelse: setup()"}, []),
     "a replaced extra": ({"setup.py": "setup(name='x', extras_require={'test': ['a'], **{'test': []}})"}, []),
+    "a computed key": ({"setup.py": "setup(name='x', extras_require={'test': ['a'], str('test'): []})"}, []),
     "an extra of its own": (
         {"setup.py": "setup(name='My_App', extras_require={'test': ['my-app[x]', 't'], 'x': []})"},
         ["t"],
@@ -103,6 +105,17 @@ def test_another_backend_reads_no_setup_py(tmp_path):
         {"setup.py": WRITTEN, "pyproject.toml": "[build-system]\nbuild-backend = 'flit_core.buildapi'"},
     )
     assert foreseen(tmp_path) == []
+
+
+def test_init_still_sees_an_extra_beside_computed_ones(tmp_path):
+    write(tmp_path, {"setup.py": "setup(extras_require={'test': ['a'], **more})"})
+    assert declared_in(tmp_path).extras == {"test": []}
+
+
+def test_reading_setup_py_warns_of_nothing(tmp_path, recwarn):
+    write(tmp_path, {"setup.py": f"VERSION = '\\d'\n{WRITTEN}"})
+    assert declared_in(tmp_path).requirements == ["a>1"]
+    assert list(recwarn) == []
 
 
 def test_a_line_names_its_file(tmp_path):

@@ -2,6 +2,7 @@
 
 import ast
 import configparser
+import warnings
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -13,6 +14,7 @@ Arguments = dict[str, Any]  # of `setup()`. A computed value is None, and `**mor
 
 
 def setup_calls(folder: Path) -> list[Arguments]:
+    warnings.filterwarnings("ignore", module="<unknown>")  # Python's remarks on the file that it parses
     try:
         module = ast.parse((folder / "setup.py").read_bytes())
     except (OSError, SyntaxError, ValueError):
@@ -46,10 +48,14 @@ def _value(node: ast.expr | None, constants: dict[str, Any]) -> Any:
             return constants.get(node.id)
         case ast.List() | ast.Tuple():
             return [_value(item, constants) for item in node.elts]
-        case ast.Dict() if None not in node.keys:
-            pairs = zip(node.keys, node.values, strict=True)
-            named = ((_value(key, constants), _value(value, constants)) for key, value in pairs)
-            return {key: value for key, value in named if isinstance(key, str)}
+        case ast.Dict():
+            found: dict[str, Any] = {}
+            for key, value in zip(node.keys, node.values, strict=True):
+                if isinstance(name := _value(key, constants), str):
+                    found[name] = _value(value, constants)
+                else:  # `**more` or a computed key may replace any earlier value
+                    found = dict.fromkeys(found)
+            return found
     return None
 
 
